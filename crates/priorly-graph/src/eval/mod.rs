@@ -1,0 +1,233 @@
+//! Runs a program at several points at once.
+//!
+//! Memory is a list of lines of eight numbers. A vector's rows follow each other, each with all its
+//! lanes, so a tile of eight rows fills as many lines as there are lanes. The rows that pad a
+//! vector's last tile hold anything, and never reach a result.
+
+mod map;
+mod moves;
+mod products;
+mod reduce;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use priorly_math::lanes::{repeat, rows, rows_mut, zip};
+use priorly_math::{AlignedLine, Level, Line, WIDTH, with_lanes, with_simd};
+use rand::SeedableRng;
+
+pub(crate) use map::{fold, run_scalars};
+
+use crate::opaque::{Call, Failure, Opaque, Rng};
+use crate::program::{BLOCK_ROWS, Place, Program, Step, Stored, Task};
+
+/// One thread's working memory for a [`Program`].
+///
+/// A point's results have the same bits at every lane count, whatever the other lanes hold.
+pub struct Evaluator {
+    program: Arc<Program>,
+    layout: Layout,
+    memory: Vec<AlignedLine>,
+    rngs: Vec<Rng>,
+}
+
+#[derive(Clone, Copy)]
+struct Layout {
+    level: Level,
+    lanes: usize,
+    scalars: usize,
+}
+
+/// The rows that a stage's tasks are working on.
+struct Block {
+    rows: Range<usize>,
+    is_last: bool,
+}
+
+impl Layout {
+    /// The line at which `place` starts.
+    fn start(self, place: Place) -> usize {
+        match place {
+            Place::Scalar(line) => line,
+            Place::Whole(tile) | Place::Block(tile) => self.scalars + tile * self.lanes,
+        }
+    }
+
+    /// The line at which `block`'s rows of `place` start.
+    fn line(self, place: Place, block: &Block) -> usize {
+        let skipped =
+            if matches!(place, Place::Whole(_)) { block.rows.start / WIDTH * self.lanes } else { 0 };
+        self.start(place) + skipped
+    }
+
+    /// The lines of `block`'s rows of a vector, to the end of their last tile.
+    fn tiles(self, place: Place, block: &Block) -> Range<usize> {
+        let start = self.line(place, block);
+        start..start + block.rows.len().div_ceil(WIDTH) * self.lanes
+    }
+
+    /// The lines of the first `len` rows of `place`.
+    fn lines(self, place: Place, len: usize) -> Range<usize> {
+        self.start(place)..self.start(place) + (len * self.lanes).div_ceil(WIDTH)
+    }
+
+    /// The numbers of a stored value.
+    fn numbers(self, stored: Stored) -> Range<usize> {
+        let start = self.start(stored.place) * WIDTH;
+        start..start + stored.len * self.lanes
+    }
+}
+
+/// Two ranges of lines, which the schedule keeps apart.
+fn apart(memory: &mut [Line], to: Range<usize>, from: Range<usize>) -> (&mut [Line], &[Line]) {
+    let [to, from] = memory.get_disjoint_mut([to, from]).expect("a result doesn't overlap its argument");
+    (to, from)
+}
+
+impl Evaluator {
+    /// An evaluator of 1, 2, 4 or 8 lanes, with the best instructions that this CPU has.
+    pub fn new(program: Arc<Program>, lanes: usize) -> Evaluator {
+        Evaluator::with_level(program, lanes, Level::new())
+    }
+
+    /// An evaluator that uses the given instructions.
+    pub fn with_level(program: Arc<Program>, lanes: usize, level: Level) -> Evaluator {
+        assert!(lanes.is_power_of_two() && lanes <= WIDTH, "an evaluator can't have {lanes} lanes");
+        let mut memory = program.scalars.clone();
+        memory.resize(memory.len() + program.tiles * lanes, AlignedLine([0.0; WIDTH]));
+        let layout = Layout { level, lanes, scalars: program.scalars.len() };
+        Evaluator { program, layout, memory, rngs: vec![Rng::seed_from_u64(0); lanes] }
+    }
+
+    /// How many points it serves at once.
+    pub fn lanes(&self) -> usize {
+        self.layout.lanes
+    }
+
+    /// The generator that a lane's random draws use.
+    pub fn rng(&mut self, lane: usize) -> &mut Rng {
+        &mut self.rngs[lane]
+    }
+
+    /// Gives a lane its point: the values of all the inputs, end to end.
+    pub fn set_point(&mut self, lane: usize, mut point: &[f64]) {
+        let numbers = AlignedLine::lines_mut(&mut self.memory).as_flattened_mut();
+        for &input in &self.program.inputs {
+            let values = point.split_off(..input.len).expect("the point has a value for every input");
+            let range = self.layout.numbers(input);
+            with_lanes!(self.layout.lanes, L => match values {
+                [scalar] => rows_mut::<L>(&mut numbers[range.start..][..WIDTH]).iter_mut().for_each(|row| row[lane] = *scalar),
+                _ => rows_mut::<L>(&mut numbers[range]).iter_mut().zip(values).for_each(|(row, value)| row[lane] = *value),
+            });
+        }
+    }
+
+    /// The rows of one output, in one lane.
+    pub fn output(&self, index: usize, lane: usize) -> impl Iterator<Item = f64> {
+        let numbers = &AlignedLine::lines(&self.memory).as_flattened()
+            [self.layout.numbers(self.program.outputs[index])];
+        numbers.chunks_exact(self.layout.lanes).map(move |row| row[lane])
+    }
+
+    /// Copies a lane's `outputs` to `to`, end to end.
+    pub fn read_outputs(&self, outputs: Range<usize>, lane: usize, mut to: &mut [f64]) {
+        let numbers = AlignedLine::lines(&self.memory).as_flattened();
+        for &output in &self.program.outputs[outputs] {
+            let values = to.split_off_mut(..output.len).expect("there is room for every output");
+            with_lanes!(self.layout.lanes, L => {
+                values.iter_mut().zip(rows::<L>(&numbers[self.layout.numbers(output)])).for_each(|(value, row)| *value = row[lane])
+            });
+        }
+    }
+
+    /// Computes the outputs in every lane. Only an [`Opaque`] function can fail.
+    pub fn run(&mut self) -> Result<(), Failure> {
+        let layout = self.layout;
+        for step in &self.program.steps {
+            let memory = AlignedLine::lines_mut(&mut self.memory);
+            match step {
+                Step::Scalars(code) => with_simd!(layout.level, simd => run_scalars(simd, code, memory)),
+                &Step::Pick { to, from, row } => with_lanes!(layout.lanes, L => {
+                    memory[layout.start(to)] = repeat(&rows::<L>(memory[layout.start(from)..].as_flattened())[row]);
+                }),
+                &Step::Deposit { to, row, from } => with_lanes!(layout.lanes, L => {
+                    let term = rows::<L>(&memory[layout.start(from)])[0];
+                    let total = &mut rows_mut::<L>(memory[layout.start(to)..].as_flattened_mut())[row];
+                    *total = zip(*total, term, |a, b| a + b);
+                }),
+                Step::Clear(stored) => memory[layout.lines(stored.place, stored.len)].fill([0.0; WIDTH]),
+                Step::Blocks { rows, tasks } => {
+                    for start in (0..*rows).step_by(BLOCK_ROWS) {
+                        let end = (start + BLOCK_ROWS).min(*rows);
+                        let block = Block { rows: start..end, is_last: end == *rows };
+                        tasks.iter().for_each(|task| run_task(task, layout, &block, memory));
+                    }
+                }
+                Step::Opaque { function, to, args } => {
+                    run_opaque(&**function, *to, args, layout, memory, &mut self.rngs)?
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn run_task(task: &Task, layout: Layout, block: &Block, memory: &mut [Line]) {
+    match task {
+        Task::Map { primitive, to, args } => map::run_block(*primitive, *to, args, layout, block, memory),
+        Task::Spread { to, data } => {
+            moves::spread(layout, &mut memory[layout.tiles(*to, block)], &data[block.rows.clone()])
+        }
+        Task::Gather { to, from, rows } => {
+            let (to, from) = apart(memory, layout.tiles(*to, block), layout.lines(from.place, from.len));
+            moves::gather(layout, to, from, rows, block.rows.clone());
+        }
+        Task::Scatter { to, from, rows } => {
+            let (to, from) = apart(memory, layout.lines(to.place, to.len), layout.tiles(*from, block));
+            moves::scatter(layout, to, from, rows, block.rows.clone());
+        }
+        Task::Reduce { reduction, to, sums, args } => {
+            reduce::run_block(*reduction, *to, *sums, args, layout, block, memory)
+        }
+        Task::MatrixTimes { to, matrix, from } => {
+            let (to, from) = apart(memory, layout.tiles(*to, block), layout.lines(*from, matrix.columns()));
+            products::times(layout, to, matrix.tiles(block.rows.clone()), from);
+        }
+        Task::TransposeTimes { to, sums, matrix, from } => {
+            let sums = layout.lines(*sums, matrix.columns() * WIDTH);
+            let (totals, from) = apart(memory, sums.clone(), layout.tiles(*from, block));
+            products::transpose_times(layout, totals, matrix.tiles(block.rows.clone()), from, block);
+            if block.is_last {
+                let (to, totals) = apart(memory, layout.lines(*to, matrix.columns()), sums);
+                to.as_flattened_mut()
+                    .iter_mut()
+                    .zip(totals)
+                    .for_each(|(to, line)| *to = reduce::add_rows(&[*line])[0]);
+            }
+        }
+    }
+}
+
+fn run_opaque(
+    function: &dyn Opaque,
+    to: Stored,
+    args: &[Stored],
+    layout: Layout,
+    memory: &mut [Line],
+    rngs: &mut [Rng],
+) -> Result<(), Failure> {
+    let range = layout.numbers(to);
+    let (before, rest) = memory.as_flattened_mut().split_at_mut(range.start);
+    let (result, after) = rest.split_at_mut(range.len());
+    let view = |arg: &Stored| match layout.numbers(*arg) {
+        own if own.end <= range.start => &before[own],
+        own => &after[own.start - range.end..own.end - range.end],
+    };
+    let args: Vec<&[f64]> = args.iter().map(view).collect();
+    function.evaluate(Call { level: layout.level, lanes: layout.lanes, args: &args, result, rngs })?;
+    if let Place::Scalar(line) = to.place {
+        with_lanes!(layout.lanes, L => memory[line] = repeat(&rows::<L>(&memory[line])[0]));
+    }
+    Ok(())
+}

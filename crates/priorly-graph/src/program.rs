@@ -1,0 +1,162 @@
+//! A compiled program: what to run, and where each value lives. It is the same for every lane count.
+
+use std::sync::Arc;
+
+use priorly_math::AlignedLine;
+
+use crate::data_matrix::DataMatrix;
+use crate::derivative::gradient;
+use crate::expr::{Expr, Indices, Reduction, contiguous};
+use crate::opaque::Opaque;
+use crate::primitive::Primitive;
+use crate::rewrite::{Rounding, fuse, optimise, simplify};
+use crate::schedule::schedule;
+
+/// Vector operations run over this many rows at a time, so that what they pass to each other stays
+/// in the first-level cache. It is the same for every lane count, which fixes the order of all sums.
+pub(crate) const BLOCK_ROWS: usize = 128;
+
+/// Expressions compiled for an [`Evaluator`](crate::Evaluator). It never changes, so threads can share it.
+pub struct Program {
+    pub(crate) inputs: Vec<Stored>,
+    pub(crate) outputs: Vec<Stored>,
+    pub(crate) steps: Vec<Step>,
+    /// A line for each scalar, with the constants filled in.
+    pub(crate) scalars: Vec<AlignedLine>,
+    /// How many tiles of eight rows the vectors need.
+    pub(crate) tiles: usize,
+    pub(crate) cost: f64,
+}
+
+impl Program {
+    /// Computes `outputs` as they are written, from the symbols `inputs`.
+    pub fn new(inputs: &[Expr], outputs: &[Expr]) -> Program {
+        schedule(inputs, &fuse(&simplify(outputs, Rounding::Kept)))
+    }
+
+    /// Computes the scalar `total`, then its gradient in each of `inputs`, then `others`, with every rewrite.
+    pub fn with_gradient(inputs: &[Expr], total: &Expr, others: &[Expr]) -> Program {
+        let mut outputs = optimise(&[std::slice::from_ref(total), others].concat());
+        let derivatives = gradient(&outputs[0], inputs);
+        outputs.splice(1..1, derivatives);
+        schedule(inputs, &fuse(&simplify(&outputs, Rounding::Free)))
+    }
+
+    /// About how many additions one point costs. Choices that affect the draws use this, never a clock.
+    pub fn cost(&self) -> f64 {
+        self.cost
+    }
+
+    /// The working memory that each lane needs.
+    pub fn bytes_per_lane(&self) -> usize {
+        self.tiles * size_of::<AlignedLine>()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Place {
+    /// A line that repeats the scalar's lanes.
+    Scalar(usize),
+    /// The first tile of a vector that is kept whole.
+    Whole(usize),
+    /// The first tile of a vector's current block, which is all that is kept of it.
+    Block(usize),
+}
+
+impl Place {
+    pub(crate) fn offset(self) -> usize {
+        let (Place::Scalar(offset) | Place::Whole(offset) | Place::Block(offset)) = self;
+        offset
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Stored {
+    pub place: Place,
+    pub len: usize,
+}
+
+pub(crate) enum Step {
+    Scalars(Vec<ScalarOp>),
+    /// Copies a vector's row to a scalar.
+    Pick {
+        to: Place,
+        from: Place,
+        row: usize,
+    },
+    /// Adds a scalar to a vector's row.
+    Deposit {
+        to: Place,
+        row: usize,
+        from: Place,
+    },
+    Clear(Stored),
+    /// Runs all the tasks on one block of rows before the next.
+    Blocks {
+        rows: usize,
+        tasks: Vec<Task>,
+    },
+    Opaque {
+        function: Arc<dyn Opaque>,
+        to: Stored,
+        args: Vec<Stored>,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ScalarOp {
+    pub primitive: Primitive,
+    pub to: u32,
+    pub args: [u32; 3],
+}
+
+pub(crate) enum Task {
+    Map {
+        primitive: Primitive,
+        to: Place,
+        args: [Place; 3],
+    },
+    /// Repeats data across the lanes.
+    Spread {
+        to: Place,
+        data: Arc<Vec<f64>>,
+    },
+    Gather {
+        to: Place,
+        from: Stored,
+        rows: Rows,
+    },
+    Scatter {
+        to: Stored,
+        from: Place,
+        rows: Rows,
+    },
+    Reduce {
+        reduction: Reduction,
+        to: Place,
+        sums: Place,
+        args: [Place; 2],
+    },
+    MatrixTimes {
+        to: Place,
+        matrix: Arc<DataMatrix>,
+        from: Place,
+    },
+    TransposeTimes {
+        to: Place,
+        sums: Place,
+        matrix: Arc<DataMatrix>,
+        from: Place,
+    },
+}
+
+pub(crate) enum Rows {
+    From(usize),
+    Listed(Indices),
+}
+
+impl Rows {
+    pub(crate) fn new(indices: &Indices) -> Rows {
+        if contiguous(indices) { Rows::From(indices[0] as usize) } else { Rows::Listed(indices.clone()) }
+    }
+}

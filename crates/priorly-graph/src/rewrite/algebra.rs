@@ -1,0 +1,144 @@
+//! Local algebra: shares equal expressions, settles comparisons by their ranges, and hoists scalar
+//! factors out of vectors until a sum absorbs them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::intern::Interner;
+use crate::expr::{Expr, Id, Op, Reduction};
+use crate::primitive::Primitive::{self, *};
+use crate::walk::{ordered, ordered_until};
+
+/// Whether a rewrite may change how a result is rounded.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Rounding {
+    Kept,
+    Free,
+}
+
+pub(crate) fn simplify(roots: &[Expr], rounding: Rounding) -> Vec<Expr> {
+    let mut simplifier = Simplifier {
+        rounding,
+        compared: compared(roots),
+        interner: Interner::default(),
+        done: FxHashMap::default(),
+    };
+    simplifier.simplify(roots)
+}
+
+/// What is compared or rounded, where a last bit can decide: 49 × (1 / 49) is not 1.
+fn compared(roots: &[Expr]) -> FxHashSet<Id> {
+    let mut found = FxHashSet::default();
+    for expr in ordered(roots).into_iter().rev() {
+        let Op::Map(primitive) = expr.op() else { continue };
+        if matches!(primitive, Less | LessOrEqual | Equal | Floor | Trunc | Round | Remainder)
+            || found.contains(&expr.id())
+        {
+            found.extend(expr.args().iter().map(Expr::id));
+        }
+    }
+    found
+}
+
+struct Simplifier {
+    rounding: Rounding,
+    compared: FxHashSet<Id>,
+    interner: Interner,
+    done: FxHashMap<Id, Expr>,
+}
+
+impl Simplifier {
+    fn simplify(&mut self, roots: &[Expr]) -> Vec<Expr> {
+        for expr in ordered_until(roots, |expr| self.done.contains_key(&expr.id())) {
+            let rebuilt = expr.rebuilt(expr.args().iter().map(|arg| self.done[&arg.id()].clone()).collect());
+            let is_free = self.rounding == Rounding::Free && !self.compared.contains(&expr.id());
+            let result = match self.done.get(&rebuilt.id()) {
+                Some(result) => result.clone(),
+                None => match settle(&rebuilt).or_else(|| is_free.then(|| rearrange(&rebuilt))?) {
+                    Some(better) => self.simplify(&[better]).remove(0),
+                    None => self.interner.intern(rebuilt),
+                },
+            };
+            self.done.insert(result.id(), result.clone());
+            self.done.insert(expr.id(), result);
+        }
+        roots.iter().map(|root| self.done[&root.id()].clone()).collect()
+    }
+}
+
+/// The result of a comparison that the ranges decide.
+fn settle(expr: &Expr) -> Option<Expr> {
+    let (Op::Map(primitive), [left, right]) = (expr.op(), expr.args()) else { return None };
+    let (a, b) = (left.range(), right.range());
+    let holds = match primitive {
+        Less if a.high < b.low => true,
+        LessOrEqual if a.high <= b.low => true,
+        Equal if left.is(right) && a.is_number() => true,
+        Less if a.low >= b.high => false,
+        LessOrEqual if a.low > b.high => false,
+        Equal if a.low > b.high || a.high < b.low => false,
+        _ => return None,
+    };
+    Some(Expr::from(f64::from(holds)).repeat(expr.len()))
+}
+
+/// A vector as a scalar times another vector, if it is written so.
+pub(super) fn scaled(expr: &Expr) -> Option<(Expr, &Expr)> {
+    match (expr.op(), expr.args()) {
+        _ if expr.len() == 1 => None,
+        (Op::Map(Neg), [core]) => Some((Expr::from(-1.0), core)),
+        (Op::Map(Mul), [scale, core] | [core, scale]) if scale.len() == 1 => Some((scale.clone(), core)),
+        _ => None,
+    }
+}
+
+fn rearrange(expr: &Expr) -> Option<Expr> {
+    match (expr.op(), expr.args()) {
+        (Op::Map(primitive), args) => {
+            cancel(*primitive, args).or_else(|| hoist(*primitive, args, expr.len()))
+        }
+        (Op::Reduce(Reduction::Sum) | Op::TransposeTimes(_) | Op::Scatter(_), [arg])
+            if arg.len() >= expr.len() =>
+        {
+            scaled(arg).map(|(scale, core)| scale * expr.rebuilt(vec![core.clone()]))
+        }
+        _ => None,
+    }
+}
+
+fn cancel(primitive: Primitive, args: &[Expr]) -> Option<Expr> {
+    let inner = |position: usize, undone| args[position].applies(undone).map(|args| &args[0]);
+    let unsigned = |undone| inner(0, undone).filter(|x| x.range().low >= 0.0).cloned();
+    match primitive {
+        Log => inner(0, Exp).cloned(),
+        Exp => unsigned(Log),
+        Square => unsigned(Sqrt),
+        Mul if args[0].is(&args[1]) => Some(args[0].square()),
+        Add => inner(1, Neg).map(|b| &args[0] - b).or_else(|| inner(0, Neg).map(|a| &args[1] - a)),
+        Sub => inner(1, Neg).map(|b| &args[0] + b),
+        _ => None,
+    }
+}
+
+fn hoist(primitive: Primitive, args: &[Expr], len: usize) -> Option<Expr> {
+    if len == 1 {
+        return None;
+    }
+    let parts: Vec<Option<(Expr, &Expr)>> = args.iter().map(scaled).collect();
+    Some(match (primitive, parts.as_slice()) {
+        // The derivatives need the reciprocal anyway, and a scalar's is hoisted.
+        (Div, _) => &args[0] * args[1].recip(),
+        (Neg | Square | Recip, [Some((scale, core))]) => {
+            let rest = if primitive == Neg { (*core).clone() } else { Expr::map(primitive, &[core]) };
+            Expr::map(primitive, &[scale]) * rest
+        }
+        (Mul, [Some((a, first)), Some((b, second))]) => (a * b) * (*first * *second),
+        (Mul, [Some((scale, core)), None] | [None, Some((scale, core))]) => {
+            let other = &args[usize::from(parts[0].is_some())];
+            if other.len() == 1 { (scale * other) * *core } else { scale * (*core * other) }
+        }
+        (Add | Sub, [Some((a, first)), Some((b, second))]) if a.is(b) => {
+            a * Expr::map(primitive, &[first, second])
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,65 @@
+//! Each rewrite is seen in the program's counted cost, and must leave the answer as it was.
+
+use priorly_graph::{DataMatrix, Expr, Indices, Program};
+
+use crate::harness::{at, conforms, rng, uniform};
+
+const ROWS: usize = 5000;
+
+fn cost_per_row(total: &Expr, symbols: &[Expr]) -> f64 {
+    conforms(total, total, symbols, 1);
+    Program::with_gradient(symbols, total, &[]).cost() / ROWS as f64
+}
+
+#[test]
+fn equal_rows_are_merged() {
+    let (x, counts) = (Expr::symbol(1), (0..ROWS).map(|row| (1 + row % 7) as f64).collect::<Expr>());
+    assert!(cost_per_row(&counts.lbeta(x.exp()).sum(), &[x]) < 1.0);
+}
+
+#[test]
+fn work_on_gathered_unknowns_is_done_before_the_gather() {
+    let (effects, groups) = (Expr::symbol(9), (0..ROWS as u32).map(|row| row % 9).collect::<Indices>());
+    let total = (effects.gather(groups).exp().lgamma() - uniform(&mut rng(1), ROWS)).square().sum();
+    assert!(cost_per_row(&total, &[effects]) < 10.0);
+}
+
+#[test]
+fn linear_terms_become_sufficient_statistics() {
+    let (slopes, entries) = (Expr::symbol(3), uniform(&mut rng(1), 3 * ROWS));
+    let predictor =
+        DataMatrix::new(ROWS, 3, |i, j| entries[3 * i + j]).times(&slopes) + slopes.at(0).exp().ln();
+    assert!(cost_per_row(&(predictor * uniform(&mut rng(2), ROWS)).sum(), &[slopes]) < 0.1);
+}
+
+#[test]
+fn a_condition_on_data_keeps_only_its_rows() {
+    let (x, data) = (Expr::symbol(1), Expr::from(uniform(&mut rng(1), ROWS)));
+    let total = data.gt(0.98).select((&data + x.exp()).lgamma(), 0.0).sum();
+    assert!(cost_per_row(&total, &[x]) < 2.0);
+}
+
+#[test]
+fn a_likelihood_and_its_gradient_keep_no_whole_vector() {
+    let (x, data) = (Expr::symbol(2), Expr::from(uniform(&mut rng(1), 100_000)));
+    let total = (((data - x.at(0)) / x.at(1).exp()).square().ln_1p()).sum();
+    assert!(Program::with_gradient(&[x], &total, &[]).bytes_per_lane() < 20_000);
+}
+
+#[test]
+fn a_sum_of_logarithms_holds_at_extremes() {
+    let x = [Expr::symbol(200)];
+    for size in [1e-300, 1e-17, 3.0, 1e17, 1e300] {
+        let (plain, shifted) =
+            (at(&x[0].ln().sum(), &x, &[size; 200])[0], at(&x[0].ln_1p().sum(), &x, &[size; 200])[0]);
+        assert!((plain / (200.0 * size.ln()) - 1.0).abs() < 1e-14, "{size}: {plain}");
+        assert!((shifted / (200.0 * size.ln_1p()) - 1.0).abs() < 1e-14, "{size}: {shifted}");
+    }
+    assert!(at(&x[0].ln().sum(), &x, &[-2.0; 200])[0].is_nan());
+}
+
+#[test]
+fn what_is_rounded_is_divided_exactly() {
+    let x = [Expr::symbol(3)];
+    assert_eq!(at(&(&x[0] / 49.0).floor().sum(), &x, &[49.0; 3])[0], 3.0);
+}

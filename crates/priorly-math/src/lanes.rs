@@ -1,0 +1,85 @@
+//! Moves numbers between the two ways of holding a tile of eight rows in `L` lanes.
+//!
+//! *By row*, a row's lanes are adjacent; the evaluator stores values so. *By lane*, each [`Wide`]
+//! holds one lane's eight rows, which is how they meet data.
+
+use crate::prelude::*;
+use crate::{Line, WIDTH, Wide};
+
+/// Runs `$body` with the constant `$L` equal to `$lanes`, which is 1, 2, 4 or 8.
+#[macro_export]
+macro_rules! with_lanes {
+    ($lanes:expr, $L:ident => $body:expr) => {
+        $crate::with_lanes!(@among 1 2 4 8; $lanes, $L => $body)
+    };
+    (@among $($count:literal)*; $lanes:expr, $L:ident => $body:expr) => {
+        match $lanes {
+            $($count => {
+                const $L: usize = $count;
+                $body
+            })*
+            other => unreachable!("{other} lanes"),
+        }
+    };
+}
+
+/// Turns a tile held by lane into one held by row, in log₂ L perfect shuffles.
+#[inline(always)]
+pub fn by_row<S: Simd, const L: usize>(mut tile: [Wide<S>; L]) -> [Wide<S>; L] {
+    for _ in 0..L.ilog2() {
+        let before = tile;
+        for i in 0..L / 2 {
+            (tile[2 * i], tile[2 * i + 1]) = before[i].interleave(before[i + L / 2]);
+        }
+    }
+    tile
+}
+
+/// The inverse of [`by_row`].
+#[inline(always)]
+pub fn by_lane<S: Simd, const L: usize>(mut tile: [Wide<S>; L]) -> [Wide<S>; L] {
+    for _ in 0..L.ilog2() {
+        let before = tile;
+        for i in 0..L / 2 {
+            (tile[i], tile[i + L / 2]) = before[2 * i].deinterleave(before[2 * i + 1]);
+        }
+    }
+    tile
+}
+
+/// One row, repeated to fill a line. Scalars are stored so, to meet any rows of a vector.
+#[inline(always)]
+pub fn repeat<const L: usize>(row: &[f64; L]) -> Line {
+    let mut line = [0.0; WIDTH];
+    for copy in line.as_chunks_mut::<L>().0 {
+        *copy = *row;
+    }
+    line
+}
+
+/// Views numbers as rows of `L` lanes.
+#[inline(always)]
+pub fn rows<const L: usize>(numbers: &[f64]) -> &[[f64; L]] {
+    numbers.as_chunks().0
+}
+
+/// Views numbers as rows of `L` lanes, to change them.
+#[inline(always)]
+pub fn rows_mut<const L: usize>(numbers: &mut [f64]) -> &mut [[f64; L]] {
+    numbers.as_chunks_mut().0
+}
+
+/// Combines two rows lane by lane. The compiler turns this into one instruction.
+#[inline(always)]
+pub fn zip<const L: usize>(mut a: [f64; L], b: [f64; L], combine: impl Fn(f64, f64) -> f64) -> [f64; L] {
+    for lane in 0..L {
+        a[lane] = combine(a[lane], b[lane]);
+    }
+    a
+}
+
+/// `a × b + c`, lane by lane, rounded twice so that it is fast on every CPU.
+#[inline(always)]
+pub fn multiply_add<const L: usize>(a: [f64; L], b: [f64; L], c: [f64; L]) -> [f64; L] {
+    zip(zip(a, b, |a, b| a * b), c, |product, c| product + c)
+}
