@@ -1,0 +1,124 @@
+//! Building a model in Rust.
+
+use priorly_graph::Expr;
+
+use crate::compile::Role;
+use crate::distribution::Distribution;
+use crate::domain::Domain;
+use crate::error::{Error, Origin, Result};
+use crate::model::{Context, Model, Stage, Subject};
+use crate::tensor::Tensor;
+
+/// Runs one call of the builder, which leaves no trace if it fails, and whose errors name its caller.
+#[track_caller]
+fn attempt<T>(
+    model: &mut Model,
+    stage: Stage,
+    call: impl FnOnce(&mut Model, &Context) -> Result<T>,
+) -> Result<T> {
+    let (context, mark) = (Context::at(Origin::caller(), stage), model.mark());
+    let (unknowns, outputs) = (model.unknowns.len(), model.outputs.len());
+    call(model, &context).map_err(|error| {
+        model.roll_back(mark);
+        model.unknowns.truncate(unknowns);
+        model.outputs.truncate(outputs);
+        error.at(&context.origin)
+    })
+}
+
+fn naming(name: &str, distribution: &Distribution) -> impl Fn(usize) -> Subject + use<> {
+    let parameters = distribution.family.parameters().iter().map(|slot| slot.name.clone());
+    let names: Vec<String> = std::iter::once(name.to_owned()).chain(parameters).collect();
+    move |position| Subject(names[position].clone())
+}
+
+impl Model {
+    /// A model with nothing in it.
+    pub fn new() -> Model {
+        Model::default()
+    }
+
+    /// Adds an unknown with this prior, confined to the prior's support. It has an element for each
+    /// element of the prior's arguments.
+    #[track_caller]
+    pub fn param(&mut self, name: &str, prior: Distribution) -> Result<Expr> {
+        self.with_prior(name, None, prior)
+    }
+
+    /// Adds `count` unknowns, each with this prior.
+    #[track_caller]
+    pub fn params(&mut self, name: &str, count: usize, prior: Distribution) -> Result<Expr> {
+        self.with_prior(name, Some(count), prior)
+    }
+
+    #[track_caller]
+    fn with_prior(&mut self, name: &str, count: Option<usize>, prior: Distribution) -> Result<Expr> {
+        attempt(self, Stage::Density, |model, context| {
+            let (array, item) = prior.shapes()?;
+            let array = count.map_or(array, |count| vec![count]);
+            let value = model.add_unknown(context, name, &array, &item, prior.support())?;
+            let naming = naming(name, &prior);
+            model.add_observation(context, prior, value.clone(), &naming)?;
+            value.flat()
+        })
+    }
+
+    /// Adds an unknown of this shape with a flat prior over `domain`.
+    #[track_caller]
+    pub fn flat_param(&mut self, name: &str, shape: &[usize], domain: Domain) -> Result<Expr> {
+        attempt(self, Stage::Density, |model, context| {
+            let (array, item) = shape.split_at(shape.len().saturating_sub(domain.rank()));
+            model.add_unknown(context, name, array, item, domain)?.flat()
+        })
+    }
+
+    /// States that `values` came from `distribution`. Each is one observation: they are never
+    /// repeated to match the distribution's arguments.
+    #[track_caller]
+    pub fn observe(
+        &mut self,
+        name: &str,
+        distribution: Distribution,
+        values: impl Into<Tensor>,
+    ) -> Result<()> {
+        let values = values.into();
+        attempt(self, Stage::Density, |model, context| {
+            let (array, _) = distribution.shapes()?;
+            if !values.shape().starts_with(&array) {
+                let (size, family) = (values.describe_shape(), distribution.family.name());
+                return Err(Error::new(format!(
+                    "`{name}` has size {size}, but {family}'s arguments have size {array:?}"
+                )));
+            }
+            let naming = naming(name, &distribution);
+            model.add_observation(context, distribution, values.clone(), &naming)?;
+            model.add_data(name, values);
+            Ok(())
+        })
+    }
+
+    /// Adds the sum of `terms` to the log density.
+    #[track_caller]
+    pub fn factor(&mut self, terms: impl Into<Tensor>) {
+        self.add_factor(&Context::at(Origin::caller(), Stage::Density), terms.into());
+    }
+
+    /// Reports a function of the unknowns with each draw, and returns it.
+    #[track_caller]
+    pub fn derived(&mut self, name: &str, value: impl Into<Tensor>) -> Result<Expr> {
+        let value = value.into();
+        attempt(self, Stage::Density, |model, _| model.add_output(name, &value, Role::Derived))?;
+        value.flat()
+    }
+
+    /// Reports a fresh random value from `distribution` with each draw, and returns it. It may be
+    /// used in [`Model::derived`] and in further forecasts, but not in the density.
+    #[track_caller]
+    pub fn forecast(&mut self, name: &str, distribution: Distribution) -> Result<Expr> {
+        attempt(self, Stage::Generated, |model, context| {
+            let draw = model.add_draw(context, &distribution, &naming(name, &distribution), None)?;
+            model.add_output(name, &draw, Role::Generated)?;
+            draw.flat()
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! The built-in distributions, with Stan's names and parameters.
+//!
+//! To add one, write its file, list it below, and give it a row in `tests/distributions.rs`.
+
+mod bernoulli;
+mod bernoulli_logit;
+mod beta;
+mod beta_binomial;
+mod binomial;
+mod binomial_logit;
+mod categorical;
+mod categorical_logit;
+mod cauchy;
+mod chi_square;
+mod dirichlet;
+mod double_exponential;
+mod exponential;
+mod gamma;
+mod gumbel;
+mod inv_gamma;
+mod lkj_corr;
+mod lkj_corr_cholesky;
+mod logistic;
+mod lognormal;
+mod multi_normal;
+mod multi_normal_cholesky;
+mod multinomial;
+mod neg_binomial;
+mod neg_binomial_2;
+mod neg_binomial_2_log;
+mod normal;
+mod ordered_logistic;
+mod poisson;
+mod poisson_log;
+mod std_normal;
+mod student_t;
+mod uniform;
+mod weibull;
+
+use std::sync::LazyLock;
+
+use crate::{Distribution, Family, Tensor};
+
+macro_rules! families {
+    ($($(#[$doc:meta])* $name:ident($($parameter:ident),*);)+) => {
+        $(
+            $(#[$doc])*
+            pub fn $name($($parameter: impl Into<Tensor>),*) -> Distribution {
+                static FAMILY: LazyLock<Family> = LazyLock::new($name::family);
+                let args: Vec<Tensor> = vec![$($parameter.into()),*];
+                FAMILY.of(args)
+            }
+        )+
+
+        /// The names of all the built-in families.
+        pub const NAMES: &[&str] = &[$(stringify!($name)),+];
+
+        /// The built-in family of this name.
+        pub fn by_name(name: &str) -> Option<Family> {
+            match name {
+                $(stringify!($name) => Some($name($({ let $parameter = 0.0; $parameter }),*).family),)+
+                _ => None,
+            }
+        }
+    };
+}
+
+families! {
+    /// One trial, with chance θ of a 1.
+    bernoulli(theta);
+    /// One trial, with log odds α of a 1.
+    bernoulli_logit(alpha);
+    /// The beta distribution, with shapes α and β.
+    beta(alpha, beta);
+    /// The successes in N trials whose shared chance is beta, with shapes α and β.
+    beta_binomial(n, alpha, beta);
+    /// The successes in N trials, each with chance θ.
+    binomial(n, theta);
+    /// The successes in N trials, each with log odds α.
+    binomial_logit(n, alpha);
+    /// One of the categories 1 to K, with probabilities θ.
+    categorical(theta);
+    /// One of the categories 1 to K, with probabilities softmax(β).
+    categorical_logit(beta);
+    /// The Cauchy distribution, with location μ and scale σ.
+    cauchy(mu, sigma);
+    /// The χ² distribution, with ν degrees of freedom.
+    chi_square(nu);
+    /// The Dirichlet distribution of a simplex, with shapes α.
+    dirichlet(alpha);
+    /// Laplace's distribution, with location μ and scale σ.
+    double_exponential(mu, sigma);
+    /// The exponential distribution, with rate β.
+    exponential(beta);
+    /// The gamma distribution, with shape α and rate β.
+    gamma(alpha, beta);
+    /// Gumbel's distribution of maxima, with location μ and scale β.
+    gumbel(mu, beta);
+    /// The distribution whose reciprocal is gamma, with shape α and scale β.
+    inv_gamma(alpha, beta);
+    /// The LKJ distribution of a K × K correlation matrix R, whose density is proportional to det(R)^(η − 1).
+    lkj_corr(side, eta);
+    /// The Cholesky factor of a K × K correlation matrix from the LKJ distribution with shape η.
+    lkj_corr_cholesky(side, eta);
+    /// The logistic distribution, with location μ and scale σ.
+    logistic(mu, sigma);
+    /// The distribution whose logarithm is normal, with mean μ and standard deviation σ.
+    lognormal(mu, sigma);
+    /// The multivariate normal distribution, with mean μ and covariance Σ.
+    multi_normal(mu, covariance);
+    /// The multivariate normal distribution, with mean μ and covariance L Lᵀ.
+    multi_normal_cholesky(mu, factor);
+    /// How many of N trials fall in each category, with probabilities θ.
+    multinomial(theta, n);
+    /// A Poisson count whose mean is gamma, with shape α and rate β.
+    neg_binomial(alpha, beta);
+    /// The negative binomial distribution, with mean μ and variance μ + μ² / φ.
+    neg_binomial_2(mu, phi);
+    /// The negative binomial distribution, with mean e^η and precision φ.
+    neg_binomial_2_log(eta, phi);
+    /// The normal distribution, with mean μ and standard deviation σ.
+    normal(mu, sigma);
+    /// The category, from 1 to K, into which K − 1 cut points c sort a logistic variable with location η.
+    ordered_logistic(eta, cuts);
+    /// The Poisson distribution, with mean λ.
+    poisson(lambda);
+    /// The Poisson distribution, with mean e^α.
+    poisson_log(alpha);
+    /// The normal distribution with mean 0 and standard deviation 1.
+    std_normal();
+    /// Student's t distribution, with ν degrees of freedom, location μ and scale σ.
+    student_t(nu, mu, sigma);
+    /// The uniform distribution, from α to β.
+    uniform(alpha, beta);
+    /// Weibull's distribution, with shape α and scale σ.
+    weibull(alpha, sigma);
+}

@@ -1,0 +1,27 @@
+//! Distributions, constraints and the [`Model`] builder.
+//!
+//! A model is a record of what its author said. Nothing in it is optimised: the density and the
+//! outputs are separate programs compiled from it.
+
+mod builder;
+mod check;
+mod compile;
+mod distribution;
+pub mod distributions;
+mod domain;
+mod draw;
+mod error;
+mod family;
+mod fault;
+mod model;
+mod tensor;
+mod transform;
+
+pub use compile::{Column, Density, DensityEvaluator, Outputs, Reading, Rejection, Role};
+pub use distribution::{Distribution, Tail};
+pub use domain::{Bound, Domain};
+pub use error::{Error, Origin, Result, Source, readable};
+pub use family::{Family, Multivariate, Slot, Univariate};
+pub use model::{Context, Mark, Model, Naming, Stage, Statement, Subject};
+pub use priorly_graph::{Expr, Rng};
+pub use tensor::{Tensor, element_name};

@@ -1,0 +1,96 @@
+//! Finds the function or distribution that a call means.
+
+use priorly_model::{Error, Result};
+
+use super::Checker;
+use crate::library::{self, DistributionCall};
+use crate::suggest::suggest;
+use crate::syntax::{Block, Callee, Expression, Form, Span};
+use crate::types::{Type, list};
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, name: &str, types: &[Type], span: Span) -> Result<(Callee, Type)> {
+        if name.ends_with("_rng")
+            && !self.is_within(&[Block::TransformedData, Block::GeneratedQuantities], "_rng")
+        {
+            let places = "`transformed data`, `generated quantities` and functions whose names end in `_rng`";
+            return Err(self.error(span, format!("`{name}` can be called only in {places}")));
+        }
+        if (name.ends_with("_lp") || name == "target")
+            && !self.is_within(&[Block::TransformedParameters, Block::Model], "_lp")
+        {
+            let places = "`transformed parameters`, `model` and functions whose names end in `_lp`";
+            return Err(self.error(span, format!("`{name}` can be called only in {places}")));
+        }
+        self.expects_nan |= name == "is_nan";
+        // Every constant is kept, so the unnormalised spellings mean the same as the others.
+        let spelling = name.replace("_lupdf", "_lpdf").replace("_lupmf", "_lpmf");
+        let found = self.resolve(&[spelling], types).unwrap_or_else(|| {
+            let own = self.signatures.iter().map(|signature| signature.name.clone());
+            Err(unknown("function", name, own.chain(library::names())))
+        });
+        found.map_err(|error| error.at(&span.origin(self.source)))
+    }
+
+    pub(super) fn sample(&mut self, call: &mut Expression, is_truncated: bool) -> Result<()> {
+        let Form::Call { name, args, callee } = &mut call.kind else {
+            unreachable!("the parser made a call")
+        };
+        let types = self.values(args)?;
+        let found =
+            self.resolve(&[format!("{name}_lpdf"), format!("{name}_lpmf")], &types).unwrap_or_else(|| {
+                let all =
+                    self.signatures.iter().map(|signature| signature.name.clone()).chain(library::names());
+                let stems = all.filter_map(|name| {
+                    Some(name.strip_suffix("_lpdf").or(name.strip_suffix("_lpmf"))?.to_owned())
+                });
+                Err(unknown("distribution", name, stems))
+            });
+        (*callee, call.ty) = found.map_err(|error| error.at(&call.span.origin(self.source)))?;
+        if is_truncated && !matches!(callee, Callee::Distribution(own) if own.family.has_tails()) {
+            return Err(self.error(call.span, format!("truncating `{name}` is not supported")));
+        }
+        Ok(())
+    }
+
+    /// The callee with one of these `spellings`, or why none fits, or `None` if there is no such name.
+    fn resolve(&self, spellings: &[String], types: &[Type]) -> Option<Result<(Callee, Type)>> {
+        let own = || {
+            self.signatures.iter().enumerate().filter(|(_, signature)| spellings.contains(&signature.name))
+        };
+        let fits = |needed: &[Type]| {
+            needed.len() == types.len()
+                && needed.iter().zip(types).all(|(needed, given)| needed.accepts(*given))
+        };
+        let promotions =
+            |needed: &[Type]| needed.iter().zip(types).filter(|(needed, given)| needed != given).count();
+        if let Some((index, signature)) =
+            own().filter(|(_, own)| fits(&own.parameters)).min_by_key(|(_, own)| promotions(&own.parameters))
+        {
+            return Some(Ok((Callee::User(index), signature.returns)));
+        }
+        let mut offered: Vec<String> = own().map(|(_, signature)| list(&signature.parameters)).collect();
+        for spelling in spellings {
+            for builtin in library::builtins(spelling) {
+                match builtin.result(types) {
+                    Some(ty) => return Some(Ok((Callee::Builtin(builtin), ty))),
+                    None => offered.extend(builtin.signatures()),
+                }
+            }
+            if let Some(call) = DistributionCall::named(spelling) {
+                match call.result(types) {
+                    Some(ty) => return Some(Ok((Callee::Distribution(call), ty))),
+                    None => offered.push(call.signature()),
+                }
+            }
+        }
+        let name = if spellings.len() > 1 { spellings[0].trim_end_matches("_lpdf") } else { &spellings[0] };
+        let error = Error::new(format!("`{name}` can't be applied to {}", list(types)));
+        (!offered.is_empty()).then(|| Err(error.help(format!("it takes {}", offered.join(" or ")))))
+    }
+}
+
+fn unknown(kind: &str, name: &str, known: impl Iterator<Item = String>) -> Error {
+    Error::new(format!("the {kind} `{name}` is neither defined here nor supported by priorly"))
+        .help(suggest(name, known))
+}

@@ -1,0 +1,48 @@
+//! The values that a program's `data` block is bound to.
+
+use std::collections::BTreeMap;
+
+use priorly_model::Tensor;
+
+/// Numbers and arrays of numbers, by name.
+#[derive(Clone, Debug, Default)]
+pub struct Data(BTreeMap<String, Entry>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub value: Tensor,
+    /// Where it came from, for messages.
+    pub source: Option<String>,
+}
+
+impl Data {
+    /// No data.
+    pub fn new() -> Data {
+        Data::default()
+    }
+
+    /// These data and one more value: a number, a list, or a [`Tensor`] of any shape.
+    pub fn with(mut self, name: &str, value: impl Into<Tensor>) -> Data {
+        self.insert(name, value.into(), None);
+        self
+    }
+
+    /// Sets a value, replacing any of that name. Messages about it will name its `source`.
+    pub fn insert(&mut self, name: &str, value: Tensor, source: Option<&str>) {
+        self.0.insert(name.to_owned(), Entry { value, source: source.map(str::to_owned) });
+    }
+
+    /// The value of this name.
+    pub fn get(&self, name: &str) -> Option<&Tensor> {
+        self.entry(name).map(|entry| &entry.value)
+    }
+
+    /// Every name, in alphabetical order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    pub(crate) fn entry(&self, name: &str) -> Option<&Entry> {
+        self.0.get(name)
+    }
+}

@@ -1,0 +1,104 @@
+//! Evaluates expressions and calls.
+
+use priorly_model::{Error, Expr, Result, Tensor};
+
+use super::{Executor, Frame, Variable};
+use crate::library::Call;
+use crate::syntax::{Callee, Expression, Form};
+
+/// How deeply functions may call each other.
+const MOST_CALL_DEPTH: usize = 500;
+
+impl<'a> Executor<'a> {
+    pub(super) fn evaluate_all(&mut self, expressions: &'a [Expression]) -> Result<Vec<Tensor>> {
+        expressions.iter().map(|expression| self.evaluate(expression)).collect()
+    }
+
+    pub(super) fn scalar(&mut self, expression: &'a Expression) -> Result<Expr> {
+        Ok(self.evaluate(expression)?.get(0))
+    }
+
+    pub(super) fn evaluate(&mut self, expression: &'a Expression) -> Result<Tensor> {
+        self.at(expression.span, |executor| match &expression.kind {
+            Form::Number(value) => Ok(Tensor::scalar(*value)),
+            Form::Variable { slot, .. } => executor.read(*slot, expression.span, &[]),
+            Form::Index { base, indices } => match base.kind {
+                Form::Variable { slot, .. } => executor.read(slot, base.span, indices),
+                _ => {
+                    let value = executor.evaluate(base)?;
+                    executor.select_written(value.shape(), base.span, indices)?.read(&value)
+                }
+            },
+            Form::Call { args: written, callee, .. } => {
+                let args = executor.evaluate_all(written)?;
+                match callee {
+                    Callee::Builtin(builtin) => builtin.run(&mut Call { executor, args, written }),
+                    Callee::Distribution(distribution) => {
+                        distribution.run(&mut Call { executor, args, written })
+                    }
+                    Callee::User(index) => executor.call(*index, args),
+                    Callee::Unresolved => unreachable!("the checker resolves every call"),
+                }
+            }
+            Form::Conditional(parts) => executor.conditional(parts),
+            Form::Array(items) | Form::Row(items) => {
+                let items = executor.evaluate_all(items)?;
+                let item_shape = items.first().map_or(&[][..], Tensor::shape);
+                if let Some(other) = items.iter().find(|item| item.shape() != item_shape) {
+                    return Err(different_sizes(&items[0], other));
+                }
+                Tensor::concat([&[items.len()], item_shape].concat(), &items)
+            }
+        })
+    }
+
+    fn conditional(&mut self, [condition, then, otherwise]: &'a [Expression; 3]) -> Result<Tensor> {
+        let condition = self.scalar(condition)?;
+        let (first, _) = self.when(&condition, |executor| executor.evaluate(then))?;
+        let (second, _) = self.when(&condition.not(), |executor| executor.evaluate(otherwise))?;
+        match (first, second) {
+            (Some(first), Some(second)) => choose(&condition, &first, &second),
+            (first, second) => Ok(first.or(second).expect("code that is reached takes a branch")),
+        }
+    }
+
+    fn call(&mut self, index: usize, args: Vec<Tensor>) -> Result<Tensor> {
+        let function = &self.program.functions[index];
+        self.take_step()?;
+        if self.frame.depth >= MOST_CALL_DEPTH {
+            let error = Error::new(format!(
+                "calls of `{}` are nested more than {MOST_CALL_DEPTH} deep",
+                function.name
+            ));
+            return Err(
+                error.help("recursion whose end depends on the parameters is not supported".to_owned())
+            );
+        }
+        let (first, mask) = (self.variables.len(), self.mask.clone());
+        let inner = Frame::new(first, self.frame.depth + 1);
+        let outer = std::mem::replace(&mut self.frame, inner);
+        self.variables.extend(args.into_iter().map(|value| Variable { value, mask: mask.clone() }));
+        self.scope(&function.body)?;
+        self.variables.truncate(first);
+        self.mask = mask;
+        // A function that only rejects has no result, and none is needed.
+        let nothing = || Tensor::new(vec![0; function.returns.rank()], f64::NAN);
+        Ok(std::mem::replace(&mut self.frame, outer).result.unwrap_or_else(nothing))
+    }
+}
+
+fn different_sizes(first: &Tensor, second: &Tensor) -> Error {
+    Error::new(format!(
+        "these must have one size, but have {} and {}",
+        first.describe_shape(),
+        second.describe_shape()
+    ))
+}
+
+/// `first` where `condition` is not 0, and `second` elsewhere.
+pub(super) fn choose(condition: &Expr, first: &Tensor, second: &Tensor) -> Result<Tensor> {
+    if first.shape() != second.shape() {
+        return Err(different_sizes(first, second));
+    }
+    Tensor::zip(&[first, second, &Tensor::scalar(condition)], |x| x[2].select(&x[0], &x[1]))
+}

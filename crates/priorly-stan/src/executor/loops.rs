@@ -1,0 +1,169 @@
+//! Runs loops: traced once with the index as a vector where that is possible, or else pass by pass.
+
+use priorly_model::{Error, Expr, Result, Tensor, readable};
+
+use super::carries;
+use super::indexing::Pick;
+use super::trace::{Trace, untraceable};
+use super::{Executor, Variable};
+use crate::syntax::{Expression, ForLoop, Passes, Statement};
+
+/// How many passes of loops, and calls of functions, may be run one by one.
+pub(super) const MOST_STEPS: usize = 20_000_000;
+/// Shorter loops are unrolled.
+const FEWEST_TRACED: usize = 6;
+/// How many passes a loop may have if each must run under a mask.
+const MOST_MASKED: f64 = 100_000.0;
+
+/// What a `for` loop's variable takes: `first` and the numbers after it, or those items of `container`.
+struct Source {
+    first: Expr,
+    container: Option<Tensor>,
+}
+
+impl<'a> Executor<'a> {
+    pub(super) fn take_step(&mut self) -> Result<()> {
+        self.steps_left = self.steps_left.checked_sub(1).ok_or_else(|| {
+            Error::new(format!(
+                "loops and calls have run for {MOST_STEPS} steps one by one, which is the limit"
+            ))
+        })?;
+        Ok(())
+    }
+
+    /// Calls `pass` until it returns false, or all has left the loop.
+    fn repeat(&mut self, mut pass: impl FnMut(&mut Self) -> Result<bool>) -> Result<()> {
+        let (entry, returns, exits) = (self.mask.clone(), self.frame.returns, self.frame.exits);
+        let outer = [&mut self.frame.broken, &mut self.frame.continued]
+            .map(|flags| std::mem::replace(flags, 0.0.into()));
+        while !self.is_unreached() && pass(self)? {
+            self.take_step()?;
+            if self.frame.continued.number() != Some(0.0) {
+                self.mask = self.mask.or(std::mem::replace(&mut self.frame.continued, 0.0.into()));
+            }
+            if self.frame.returns == returns && self.frame.broken.number() == Some(0.0) {
+                self.mask = entry.clone();
+            }
+        }
+        if self.frame.returns == returns {
+            (self.mask, self.frame.exits) = (entry, exits);
+        } else {
+            self.mask = self.mask.or(&self.frame.broken);
+        }
+        [self.frame.broken, self.frame.continued] = outer;
+        Ok(())
+    }
+
+    pub(super) fn while_loop(&mut self, condition: &'a Expression, body: &'a Statement) -> Result<()> {
+        self.repeat(|executor| {
+            let goes_on =
+                executor.scalar(condition)?.number().filter(|_| executor.frame.broken.number().is_some());
+            let unknown = || {
+                executor.error(
+                    condition.span,
+                    "a `while` loop whose end depends on the parameters or on a random draw is not supported",
+                )
+            };
+            if goes_on.ok_or_else(unknown)? == 0.0 {
+                return Ok(false);
+            }
+            executor.statement(body).map(|()| true)
+        })
+    }
+
+    pub(super) fn for_loop(&mut self, for_loop: &'a ForLoop) -> Result<()> {
+        let (source, count) = match &for_loop.over {
+            Passes::Range(low, high) => {
+                let (first, last) = (self.scalar(low)?, self.scalar(high)?);
+                (Source { first: first.clone(), container: None }, last - first + 1.0)
+            }
+            Passes::Elements(written) => {
+                let mut container = self.evaluate(written)?;
+                if written.ty.dimensions == 0 {
+                    container = container.transposed().reshaped([container.size()]);
+                }
+                let count = Expr::from(container.shape()[0] as f64);
+                (Source { first: 1.0.into(), container: Some(container) }, count)
+            }
+        };
+        let most = count.range().high;
+        if most.is_nan() || count.number().is_none() && most > MOST_MASKED {
+            return Err(Error::new(
+                "a loop's bounds must be set, and can't depend freely on the parameters or on a random draw",
+            ));
+        }
+        let most = most as usize;
+        if self.trace.is_some() {
+            Tensor::may_vary(most, self.rows())?;
+        } else if most >= FEWEST_TRACED
+            && count.number().is_some()
+            && !for_loop.can_exit
+            && self.try_trace(for_loop, &source, most)
+        {
+            return Ok(());
+        }
+
+        let mut steps = 0..most;
+        self.repeat(|executor| {
+            let Some(step) = steps.next() else { return Ok(false) };
+            let (is_due, exits) = (count.gt(step as f64), executor.frame.exits);
+            let (_, after) =
+                executor.when(&is_due, |executor| executor.pass(for_loop, &source, (step as f64).into()))?;
+            if executor.frame.exits != exits {
+                executor.mask = after.or(executor.mask.and(is_due.not()));
+            }
+            Ok(true)
+        })
+    }
+
+    /// Runs the body for the pass, or the passes, `step` after the first.
+    fn pass(&mut self, for_loop: &'a ForLoop, source: &Source, step: Expr) -> Result<()> {
+        let index = &source.first + step;
+        let value = match &source.container {
+            Some(container) => self
+                .select(container.shape(), self.span, &[(Pick::Listed(Tensor::scalar(&index)), None)])?
+                .read(container)?,
+            None => Tensor::scalar(&index),
+        };
+        self.variables.push(Variable { value, mask: self.mask.clone() });
+        self.statement(&for_loop.body).map_err(|error| {
+            match index.number().filter(|_| source.container.is_none()) {
+                Some(index) => error.reworded(|message| {
+                    format!("{message} (when {} is {})", for_loop.variable, readable(index))
+                }),
+                None => error,
+            }
+        })?;
+        self.variables.pop();
+        Ok(())
+    }
+
+    /// Traces all the passes at once. If anything goes wrong, even by the user's fault, it undoes
+    /// its work: running pass by pass is always right, and gives the more exact error.
+    fn try_trace(&mut self, for_loop: &'a ForLoop, source: &Source, rows: usize) -> bool {
+        let (mark, variables, frame, mask) =
+            (self.model.mark(), self.variables.len(), self.frame.clone(), self.mask.clone());
+        self.trace = Some(Trace::new(rows, frame.first_variable, &for_loop.assigns));
+        let traced = super::checked_size(&[rows])
+            .and_then(|_| self.pass(for_loop, source, (0..rows).map(|step| step as f64).collect()));
+        let trace = self.trace.take().expect("it was set above");
+        self.variables.truncate(variables);
+        (self.frame, self.mask) = (frame, mask);
+
+        let results = traced.and_then(|()| {
+            let mut outcome = carries::resolve(&trace, &|variable| &self.variables[variable].value)
+                .ok_or_else(untraceable)?;
+            outcome
+                .substitutions
+                .iter_mut()
+                .try_for_each(|substitution| self.model.substitute_since(mark, substitution))?;
+            Ok(outcome.variables)
+        });
+        let Ok(results) = results else {
+            self.model.roll_back(mark);
+            return false;
+        };
+        results.into_iter().for_each(|(variable, value)| self.variables[variable].value = value);
+        true
+    }
+}

@@ -1,0 +1,196 @@
+//! The one executor of Stan programs. It computes what is known and builds expressions for the rest.
+//!
+//! A condition that is not known becomes a *mask*, which is not 0 where the code is reached. Both
+//! branches run, and assignments, checks and statements obey the mask.
+
+mod blocks;
+mod carries;
+mod expressions;
+mod indexing;
+mod loops;
+mod statements;
+mod trace;
+
+use std::sync::Arc;
+
+pub(crate) use indexing::Pick;
+use priorly_model::{
+    Context, Domain, Error, Expr, Model, Result, Rng, Source, Stage, Subject, Tensor, readable,
+};
+
+pub(crate) use self::blocks::execute;
+use self::trace::Trace;
+use crate::syntax::{Expression, Program, Span};
+
+/// The most elements that one value may have.
+const MOST_ELEMENTS: usize = 500_000_000;
+
+pub(crate) struct Executor<'a> {
+    source: &'a Arc<Source>,
+    program: &'a Program,
+    pub model: Model,
+    /// In `transformed data`, where draws are made at once, their generator.
+    pub data_rng: Option<Rng>,
+    stage: Stage,
+    /// The statement or call being run.
+    span: Span,
+    variables: Vec<Variable>,
+    mask: Expr,
+    frame: Frame,
+    trace: Option<Trace<'a>>,
+    /// How many more passes of loops and calls of functions may be run one by one.
+    steps_left: usize,
+}
+
+struct Variable {
+    value: Tensor,
+    /// The mask under which it was declared. Under that same mask, an assignment needs no selection.
+    mask: Expr,
+}
+
+/// The state of the function being run, or of the blocks.
+#[derive(Clone)]
+struct Frame {
+    /// The variable in slot 0.
+    first_variable: usize,
+    depth: usize,
+    result: Option<Tensor>,
+    /// Where the innermost loop has met `break`, and `continue` in this pass.
+    broken: Expr,
+    continued: Expr,
+    /// How many `return`s have been run, and how many exits of any kind. While these stay the same, so does the mask.
+    returns: usize,
+    exits: usize,
+}
+
+impl Frame {
+    fn new(first_variable: usize, depth: usize) -> Frame {
+        Frame {
+            first_variable,
+            depth,
+            result: None,
+            broken: 0.0.into(),
+            continued: 0.0.into(),
+            returns: 0,
+            exits: 0,
+        }
+    }
+}
+
+pub(crate) fn subject(text: &str, span: Span) -> Subject {
+    Subject(text[span.start..span.end].split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// The number of elements of this shape, unless that is past the limit.
+pub(crate) fn checked_size(shape: &[usize]) -> Result<usize> {
+    let size = shape
+        .iter()
+        .try_fold(1usize, |size, &side| size.checked_mul(side))
+        .filter(|&size| size <= MOST_ELEMENTS);
+    size.ok_or_else(|| {
+        Error::new(format!("the size {shape:?} is past the limit of {MOST_ELEMENTS} elements"))
+    })
+}
+
+impl<'a> Executor<'a> {
+    pub(crate) fn text(&self) -> &'a str {
+        &self.source.text
+    }
+
+    pub(crate) fn quote(&self, span: Span) -> String {
+        format!("`{}`", subject(self.text(), span).0)
+    }
+
+    fn error(&self, span: Span, message: impl Into<String>) -> Error {
+        Error::new(message).at(&span.origin(self.source))
+    }
+
+    fn rows(&self) -> usize {
+        self.trace.as_ref().map_or(1, |trace| trace.rows)
+    }
+
+    pub(crate) fn context(&self) -> Context {
+        Context {
+            origin: self.span.origin(self.source),
+            stage: self.stage,
+            mask: self.mask.clone(),
+            rows: self.rows(),
+        }
+    }
+
+    fn is_unreached(&self) -> bool {
+        self.mask.number() == Some(0.0)
+    }
+
+    /// Runs `work` as the code at `span`, which is where its errors are said to be.
+    fn at<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let outer = std::mem::replace(&mut self.span, span);
+        let result = work(self).map_err(|error| error.at(&span.origin(self.source)));
+        self.span = outer;
+        result
+    }
+
+    /// Runs `work` only where `condition` holds too, or not at all if that is nowhere. Also returns
+    /// the mask that it ended with.
+    fn when<T>(
+        &mut self,
+        condition: &Expr,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(Option<T>, Expr)> {
+        let outer = self.mask.clone();
+        if condition.number().is_none_or(|number| number == 0.0) {
+            self.mask = outer.and(condition);
+        }
+        let result = if self.is_unreached() { None } else { Some(work(self)?) };
+        Ok((result, std::mem::replace(&mut self.mask, outer)))
+    }
+
+    pub(crate) fn warn(&mut self, warning: &str) {
+        self.model.warn(format!("{}: {warning}", self.span.origin(self.source)));
+    }
+
+    /// Requires the value written at `span` to lie in `domain`.
+    pub(crate) fn require(
+        &mut self,
+        value: &Tensor,
+        domain: &Domain,
+        span: Span,
+        reason: impl Fn() -> String,
+    ) -> Result<()> {
+        let text = self.text();
+        self.model.require(&self.context(), value, domain, &|| (subject(text, span), reason())).map(drop)
+    }
+
+    pub(crate) fn reject_where(&mut self, condition: &Expr, message: String) -> Result<()> {
+        self.when(condition, |executor| executor.model.reject(&executor.context(), message)).map(drop)
+    }
+
+    /// The log density so far, less the Jacobian of the constraints.
+    pub(crate) fn target(&self) -> Result<Tensor> {
+        match self.trace {
+            Some(_) => Err(trace::untraceable()),
+            None => Ok(Tensor::scalar(self.model.total())),
+        }
+    }
+
+    /// Integers, written as `written`, as the sizes of something.
+    pub(crate) fn shape(&self, sizes: &[Tensor], written: &[Expression]) -> Result<Vec<usize>> {
+        let size = |(size, written): (&Tensor, &Expression)| match size.get(0).number() {
+            Some(size) if size >= 0.0 => Ok(size as usize),
+            Some(size) => Err(self.error(
+                written.span,
+                format!(
+                    "the size {} is {}, but must be at least 0",
+                    self.quote(written.span),
+                    readable(size)
+                ),
+            )),
+            None => Err(self.error(
+                written.span,
+                "a size that depends on the parameters or on a random draw is not supported",
+            )),
+        };
+        let shape: Vec<usize> = sizes.iter().zip(written).map(size).collect::<Result<_>>()?;
+        checked_size(&shape).map(|_| shape)
+    }
+}

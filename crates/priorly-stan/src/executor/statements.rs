@@ -1,0 +1,165 @@
+//! Runs statements.
+
+use priorly_model::{Domain, Error, Expr, Result, Tensor, readable};
+
+use super::expressions::choose;
+use super::trace::untraceable;
+use super::{Executor, Variable};
+use crate::library::Call;
+use crate::syntax::{Action, Callee, Declaration, Expression, Form, Printable, Statement};
+
+/// How many elements of a container `print` and `reject` show.
+const MOST_PRINTED: usize = 20;
+
+impl<'a> Executor<'a> {
+    pub(super) fn scope(&mut self, statements: &'a [Statement]) -> Result<()> {
+        let outer = self.variables.len();
+        for statement in statements {
+            if !self.is_unreached() {
+                self.statement(statement)?;
+            }
+        }
+        self.variables.truncate(outer);
+        Ok(())
+    }
+
+    pub(super) fn statement(&mut self, statement: &'a Statement) -> Result<()> {
+        self.at(statement.span, |executor| executor.act(&statement.kind))
+    }
+
+    fn act(&mut self, action: &'a Action) -> Result<()> {
+        match action {
+            Action::Declare(declaration) => self.declare(declaration)?,
+            Action::Assign { target, value } => {
+                let value = self.evaluate(value)?;
+                self.assign(target, value)?;
+            }
+            Action::Sample { call, truncation } => self.sample(call, truncation.as_deref())?,
+            Action::AddToTarget(terms) => {
+                let terms = self.evaluate(terms)?;
+                self.model.add_factor(&self.context(), terms);
+            }
+            Action::Call(call) => drop(self.evaluate(call)?),
+            Action::If { condition, then, otherwise } => {
+                let (condition, exits) = (self.scalar(condition)?, self.frame.exits);
+                let after_then = self.branch(&condition, Some(then))?;
+                let after_otherwise = self.branch(&condition.not(), otherwise.as_deref())?;
+                if self.frame.exits != exits {
+                    self.mask = after_then.or(after_otherwise);
+                }
+            }
+            Action::For(for_loop) => self.for_loop(for_loop)?,
+            Action::While { condition, body } => self.while_loop(condition, body)?,
+            Action::Scope(statements) => self.scope(statements)?,
+            Action::Return(value) => {
+                if let Some(value) = value {
+                    let value = self.evaluate(value)?;
+                    let earlier = self.frame.result.take();
+                    self.frame.result = Some(
+                        earlier.map_or(Ok(value.clone()), |earlier| choose(&self.mask, &value, &earlier))?,
+                    );
+                }
+                self.frame.returns += 1;
+                self.exit();
+            }
+            Action::Break => self.frame.broken = self.exit().or(&self.frame.broken),
+            Action::Continue => self.frame.continued = self.exit().or(&self.frame.continued),
+            Action::Print(_) if self.trace.is_some() => return Err(untraceable()),
+            Action::Print(items) => {
+                let text = self.render(items)?;
+                self.warn(&format!("print: {text}"));
+            }
+            Action::Reject(items) => {
+                let text = self.render(items)?;
+                self.model.reject(&self.context(), format!("rejected: {text}"))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a branch, and returns the mask that it ends with.
+    fn branch(&mut self, condition: &Expr, body: Option<&'a Statement>) -> Result<Expr> {
+        Ok(self.when(condition, |executor| body.map_or(Ok(()), |body| executor.statement(body)))?.1)
+    }
+
+    /// Leaves the code that follows unreached, and returns the mask that was in force.
+    fn exit(&mut self) -> Expr {
+        self.frame.exits += 1;
+        std::mem::replace(&mut self.mask, Expr::from(0.0))
+    }
+
+    fn declare(&mut self, declaration: &'a Declaration) -> Result<()> {
+        let mut value = Tensor::new(self.declared_shape(declaration)?, f64::NAN);
+        if let Some(written) = &declaration.value {
+            let given = self.evaluate(written)?;
+            same_size(&format!("`{}`", declaration.name), value.shape(), &given)?;
+            value = given;
+        }
+        self.variables.push(Variable { value, mask: self.mask.clone() });
+        Ok(())
+    }
+
+    fn sample(
+        &mut self,
+        call: &'a Expression,
+        truncation: Option<&'a [Option<Expression>; 2]>,
+    ) -> Result<()> {
+        let Form::Call { args: written, callee: Callee::Distribution(family), .. } = &call.kind else {
+            let terms = self.evaluate(call)?;
+            self.model.add_factor(&self.context(), terms);
+            return Ok(());
+        };
+        let args = self.evaluate_all(written)?;
+        let (variate, distribution, naming) = family.prepare(&mut Call { executor: self, args, written })?;
+        let shape =
+            self.model.add_observation(&self.context(), distribution.clone(), variate.clone(), &naming)?;
+        let Some([low, high]) = truncation else { return Ok(()) };
+
+        let mut bound =
+            |bound: &'a Option<Expression>| bound.as_ref().map(|bound| self.evaluate(bound)).transpose();
+        let (low, high) = (bound(low)?, bound(high)?);
+        let kept = Domain::between(
+            low.clone().unwrap_or(f64::NEG_INFINITY.into()),
+            high.clone().unwrap_or(f64::INFINITY.into()),
+        );
+        self.require(&variate, &kept, written[0].span, || " to lie within its truncation".to_owned())?;
+        let mass = distribution.log_probability_between(low.as_ref(), high.as_ref())?;
+        let copies = shape.iter().product::<usize>() / mass.size().max(1);
+        self.model
+            .add_factor(&self.context(), mass.map(|mass| Expr::from(-(copies as f64)).guarded_mul(mass)));
+        Ok(())
+    }
+
+    /// Values that are not known yet are shown as they were written.
+    fn render(&mut self, items: &'a [Printable]) -> Result<String> {
+        let mut text = String::new();
+        for item in items {
+            text += &match item {
+                Printable::Text(own) => own.clone(),
+                Printable::Value(written) => {
+                    let value = self.evaluate(written)?;
+                    let numbers: Option<Vec<String>> =
+                        value.cells().take(MOST_PRINTED).map(|cell| cell.number().map(readable)).collect();
+                    match numbers {
+                        None => self.quote(written.span),
+                        Some(numbers) if value.shape().is_empty() => numbers.concat(),
+                        Some(numbers) => format!(
+                            "[{}{}]",
+                            numbers.join(", "),
+                            if value.size() > MOST_PRINTED { ", …" } else { "" }
+                        ),
+                    }
+                }
+            };
+        }
+        Ok(text)
+    }
+}
+
+pub(super) fn same_size(name: &str, shape: &[usize], given: &Tensor) -> Result<()> {
+    if shape == given.shape() {
+        return Ok(());
+    }
+    let own = Tensor::new(shape, 0.0).describe_shape();
+    Err(Error::new(format!("{name} has size {own}, but is given a value of size {}", given.describe_shape())))
+}

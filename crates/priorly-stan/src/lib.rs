@@ -1,0 +1,71 @@
+//! Stan text → syntax → types → [`Model`].
+//!
+//! ```
+//! use priorly_stan::{Data, StanProgram};
+//!
+//! let program = StanProgram::parse("coin.stan", "
+//!     data { int heads; }
+//!     parameters { real<lower=0, upper=1> p; }
+//!     model { heads ~ binomial(10, p); }
+//! ")?;
+//! let model = program.bind(&Data::new().with("heads", 7), 0)?;
+//! assert_eq!(model.dimension(), 1);
+//! # Ok::<(), priorly_model::Error>(())
+//! ```
+
+mod checker;
+mod data;
+mod executor;
+mod lexer;
+mod library;
+mod parser;
+mod suggest;
+mod syntax;
+mod types;
+
+use std::sync::Arc;
+
+pub use data::Data;
+use priorly_model::{Model, Result, Source};
+pub use suggest::suggest;
+
+/// Parsing, checking and running all recurse as deeply as their limits allow. Only what is used is touched.
+const STACK_BYTES: usize = 256 << 20;
+
+/// A Stan program that has been parsed and type-checked. It can be bound to any number of data sets.
+pub struct StanProgram {
+    source: Arc<Source>,
+    program: syntax::Program,
+}
+
+impl StanProgram {
+    /// Parses and checks `text`, which errors will call `name`.
+    pub fn parse(name: &str, text: &str) -> Result<StanProgram> {
+        let source = Arc::new(Source { name: name.to_owned(), text: text.to_owned() });
+        let program = on_large_stack(|| checker::check(&source, parser::parse(&source)?))?;
+        Ok(StanProgram { source, program })
+    }
+
+    /// The model for these data. `seed` fixes any random draws in `transformed data`.
+    pub fn bind(&self, data: &Data, seed: u64) -> Result<Model> {
+        on_large_stack(|| executor::execute(&self.source, &self.program, data, seed))
+    }
+
+    /// The names in the `data` block.
+    pub fn data_names(&self) -> impl Iterator<Item = &str> {
+        self.program
+            .block(syntax::Block::Data)
+            .iter()
+            .filter_map(|statement| Some(statement.declaration()?.name.as_str()))
+    }
+}
+
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        thread
+            .expect("a thread can be started")
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

@@ -1,0 +1,187 @@
+//! Functions that measure, build, convert, slice and reduce containers.
+
+use priorly_model::{Error, Expr, Result, Tensor};
+
+use super::{Builtin, Call, whole};
+use crate::executor::{Pick, checked_size};
+use crate::types::Base;
+
+const REDUCTION: &str = "int[] > int; list > real; matrix > real";
+const STATISTIC: &str = "list > real; matrix > real";
+
+pub(super) static FUNCTIONS: &[Builtin] = &[
+    whole("num_elements", "any > int", |call| count(call[0].size())),
+    whole("size", "array > int", |call| count(call[0].shape()[0])),
+    whole("size", "any > int", |call| count(call[0].size())),
+    whole("rows", "vec > int; matrix > int", |call| count(as_matrix(call, 0).shape()[0])),
+    whole("cols", "vec > int; matrix > int", |call| count(as_matrix(call, 0).shape()[1])),
+    whole("dims", "any > int[]", |call| {
+        let shape = if call.ty(0).base.rank() == 1 && call.ty(0).dimensions == 0 {
+            as_matrix(call, 0)
+        } else {
+            call[0].clone()
+        };
+        Ok(Tensor::new(
+            [shape.shape().len()],
+            shape.shape().iter().map(|&size| size as f64).collect::<Expr>(),
+        ))
+    }),
+    whole("sum", REDUCTION, |call| Ok(Tensor::scalar(call[0].sum()))),
+    whole("prod", REDUCTION, |call| Ok(Tensor::scalar(call[0].reduce(1.0, |a, b| a * b)))),
+    whole("min", REDUCTION, |call| Ok(Tensor::scalar(call[0].reduce(f64::INFINITY, |a, b| a.min(b))))),
+    whole("max", REDUCTION, |call| Ok(Tensor::scalar(call[0].max()))),
+    whole("mean", STATISTIC, |call| Ok(Tensor::scalar(mean(call.not_empty(0)?)))),
+    whole("variance", STATISTIC, |call| variance(call.not_empty(0)?).map(Tensor::scalar)),
+    whole("sd", STATISTIC, |call| Ok(Tensor::scalar(variance(call.not_empty(0)?)?.sqrt()))),
+    whole("log_sum_exp", STATISTIC, |call| call[0].ln_sum_exp().map(Tensor::scalar)),
+    whole("softmax", "vector > vector", |call| Ok(call[0].ln_softmax()?.map(Expr::exp))),
+    whole("log_softmax", "vector > vector", |call| call[0].ln_softmax()),
+    whole("cumulative_sum", "list > same", |call| Ok(call[0].cumulative_sum())),
+    whole("reverse", "list > same", |call| Ok(call[0].reversed())),
+    whole("sort_asc", "list > same", |call| sorted(call, 1.0)),
+    whole("sort_desc", "list > same", |call| sorted(call, -1.0)),
+    whole("rep_vector", "real int > vector", repeated),
+    whole("rep_row_vector", "real int > row_vector", repeated),
+    whole("rep_matrix", "real int int > matrix; row_vector int > matrix", repeated),
+    whole("rep_matrix", "vector int > matrix", |call| Ok(repeated(call)?.transposed())),
+    whole("rep_array", "any int > same[]; any int int > same[][]; any int int int > same[][][]", repeated),
+    whole("zeros_vector", "int > vector", |call| Ok(Tensor::new(call.shape(0)?, 0.0))),
+    whole("zeros_row_vector", "int > row_vector", |call| Ok(Tensor::new(call.shape(0)?, 0.0))),
+    whole("zeros_array", "int > real[]", |call| Ok(Tensor::new(call.shape(0)?, 0.0))),
+    whole("zeros_int_array", "int > int[]", |call| Ok(Tensor::new(call.shape(0)?, 0.0))),
+    whole("ones_vector", "int > vector", |call| Ok(Tensor::new(call.shape(0)?, 1.0))),
+    whole("ones_row_vector", "int > row_vector", |call| Ok(Tensor::new(call.shape(0)?, 1.0))),
+    whole("linspaced_vector", "int real real > vector", evenly_spaced),
+    whole("linspaced_array", "int real real > real[]", evenly_spaced),
+    whole("to_vector", "list > vector; matrix > vector", |call| Ok(by_columns(call))),
+    whole("to_row_vector", "list > row_vector; matrix > row_vector", |call| Ok(by_columns(call))),
+    whole("to_array_1d", "ints > int[]; linear > real[]; real[] > real[]; real[][] > real[]", |call| {
+        Ok(by_columns(call))
+    }),
+    whole("to_array_2d", "matrix > real[][]", |call| Ok(call[0].clone())),
+    whole("to_matrix", "vec > matrix; matrix > matrix; real[][] > matrix; row_vector[] > matrix", |call| {
+        Ok(as_matrix(call, 0))
+    }),
+    whole("to_matrix", "list int int > matrix; matrix int int > matrix", |call| match *call.shape(1)? {
+        [height, width] if height * width == call[0].size() => {
+            Ok(by_columns(call).reshaped([width, height]).transposed())
+        }
+        ref shape => {
+            Err(Error::new(format!("{} elements can't fill a matrix of size {shape:?}", call[0].size())))
+        }
+    }),
+    whole("head", "vec int > same; array int > same", |call| {
+        slice(call, vec![Pick::run(1.0, call.size(1)?)])
+    }),
+    whole("tail", "vec int > same; array int > same", |call| {
+        slice(call, vec![Pick::run(call[0].shape()[0] as f64 - call.size(1)? as f64 + 1.0, call.size(1)?)])
+    }),
+    whole("segment", "vec int int > same; array int int > same", |call| {
+        slice(call, vec![Pick::run(call[1].get(0), call.size(2)?)])
+    }),
+    whole("row", "matrix int > row_vector", |call| slice(call, vec![Pick::Listed(call[1].clone())])),
+    whole("col", "matrix int > vector", |call| {
+        slice(call, vec![Pick::run(1.0, call[0].shape()[0]), Pick::Listed(call[1].clone())])
+    }),
+    whole("block", "matrix int int int int > matrix", |call| {
+        slice(call, vec![Pick::run(call[1].get(0), call.size(3)?), Pick::run(call[2].get(0), call.size(4)?)])
+    }),
+    whole("append_row", "vector vector > vector; real vector > vector; vector real > vector", end_to_end),
+    whole(
+        "append_col",
+        "row_vector row_vector > row_vector; real row_vector > row_vector; row_vector real > row_vector",
+        end_to_end,
+    ),
+    whole(
+        "append_row",
+        "matrix matrix > matrix; matrix row_vector > matrix; row_vector matrix > matrix; row_vector row_vector > matrix",
+        |call| stacked(&as_matrix(call, 0), &as_matrix(call, 1)),
+    ),
+    whole(
+        "append_col",
+        "matrix matrix > matrix; matrix vector > matrix; vector matrix > matrix; vector vector > matrix",
+        |call| Ok(stacked(&as_matrix(call, 0).transposed(), &as_matrix(call, 1).transposed())?.transposed()),
+    ),
+    whole("append_array", "array array > joint", |call| stacked(&call[0], &call[1])),
+];
+
+fn count(size: usize) -> Result<Tensor> {
+    Ok(Tensor::scalar(size as f64))
+}
+
+/// An argument as a matrix, with a vector as its one column and a row vector as its one row.
+pub(super) fn as_matrix(call: &Call<'_, '_>, position: usize) -> Tensor {
+    let tensor = &call[position];
+    match (tensor.shape(), call.ty(position).base) {
+        (&[len], Base::RowVector) => tensor.reshaped([1, len]),
+        (&[len], _) => tensor.reshaped([len, 1]),
+        _ => tensor.clone(),
+    }
+}
+
+fn mean(values: &Tensor) -> Expr {
+    values.sum() / values.size() as f64
+}
+
+fn variance(values: &Tensor) -> Result<Expr> {
+    let squares = values.combine(&Tensor::scalar(mean(values)), |x, mean| (x - mean).square())?;
+    Ok(squares.sum() / (values.size() as f64 - 1.0).max(1.0))
+}
+
+fn sorted(call: &mut Call<'_, '_>, sign: f64) -> Result<Tensor> {
+    let flat = call[0].flat()?;
+    let mut values = flat
+        .known()
+        .ok_or_else(|| Error::new("sorting values that depend on the parameters is not supported"))?
+        .into_owned();
+    values.sort_by(|a, b| (sign * a).total_cmp(&(sign * b)));
+    Ok(Tensor::new([values.len()], values))
+}
+
+fn repeated(call: &mut Call<'_, '_>) -> Result<Tensor> {
+    let (item, shape) = (&call[0], [call.shape(1)?.as_slice(), call[0].shape()].concat());
+    let size = checked_size(&shape)?;
+    if item.shape().is_empty() {
+        return Tensor::filled(&shape, &item.get(0));
+    }
+    Tensor::may_vary(size, item.rows())?;
+    Ok(item.take(shape, (0..size).map(|position| position % item.size())))
+}
+
+fn evenly_spaced(call: &mut Call<'_, '_>) -> Result<Tensor> {
+    let len = call.size(0)?;
+    let (steps, last) = ((0..len).map(|i| i as f64).collect::<Expr>(), len as f64 - 1.0);
+    Tensor::zip(&[&Tensor::new([len], steps), &call[1], &call[2]], |x| {
+        x[0].eq(last).select(&x[2], &x[1] + &x[0] * ((&x[2] - &x[1]) / last))
+    })
+}
+
+/// The first argument's elements in a line: a matrix's column by column, an array's row by row.
+fn by_columns(call: &Call<'_, '_>) -> Tensor {
+    let ordered = if call.ty(0).base == Base::Matrix { call[0].transposed() } else { call[0].clone() };
+    ordered.reshaped([ordered.size()])
+}
+
+fn slice(call: &mut Call<'_, '_>, picks: Vec<Pick>) -> Result<Tensor> {
+    let span = call.written[0].span;
+    let picks: Vec<_> = picks.into_iter().map(|pick| (pick, None)).collect();
+    call.executor.select(call.args[0].shape(), span, &picks)?.read(&call.args[0])
+}
+
+fn end_to_end(call: &mut Call<'_, '_>) -> Result<Tensor> {
+    Tensor::concat([call[0].size() + call[1].size()], &call.args)
+}
+
+fn stacked(top: &Tensor, bottom: &Tensor) -> Result<Tensor> {
+    if top.shape()[1..] != bottom.shape()[1..] {
+        return Err(Error::new(format!(
+            "sizes {} and {} can't be joined",
+            top.describe_shape(),
+            bottom.describe_shape()
+        )));
+    }
+    Tensor::concat(
+        [&[top.shape()[0] + bottom.shape()[0]], &top.shape()[1..]].concat(),
+        &[top.clone(), bottom.clone()],
+    )
+}

@@ -1,0 +1,156 @@
+//! Matrix algebra.
+
+use priorly_model::{Domain, Error, Expr, Result, Tensor};
+
+use super::containers::as_matrix;
+use super::{Builtin, Call, whole};
+use crate::executor::checked_size;
+
+const DIVISION: &str = "matrix vector > vector; matrix matrix > matrix";
+
+pub(super) static FUNCTIONS: &[Builtin] = &[
+    whole("' transpose", "vector > row_vector; row_vector > vector; matrix > matrix", |call| {
+        Ok(call[0].transposed())
+    }),
+    whole("* multiply", "row_vector vector > real", dot),
+    whole("* multiply", "matrix vector > vector; matrix matrix > matrix", |call| call[0].matmul(&call[1])),
+    whole("* multiply", "vector row_vector > matrix", |call| {
+        checked_size(&[call[0].size(), call[1].size()])?;
+        as_matrix(call, 0).matmul(&as_matrix(call, 1))
+    }),
+    whole("* multiply", "row_vector matrix > row_vector", |call| call[1].transposed().matmul(&call[0])),
+    whole("dot_product", "list list > real", dot),
+    whole("dot_self", "vec > real", |call| Ok(Tensor::scalar(call[0].map(Expr::square).sum()))),
+    whole("norm2", "list > real", |call| Ok(Tensor::scalar(call[0].map(Expr::square).sum().sqrt()))),
+    whole("squared_distance", "list list > real", |call| Ok(Tensor::scalar(squared_distance(call)?))),
+    whole("distance", "list list > real", |call| Ok(Tensor::scalar(squared_distance(call)?.sqrt()))),
+    whole("rows_dot_product", "matrix matrix > vector", |call| {
+        row_sums(&call[0].combine(&call[1], |a, b| a * b)?)
+    }),
+    whole("columns_dot_product", "matrix matrix > row_vector", |call| {
+        row_sums(&call[0].combine(&call[1], |a, b| a * b)?.transposed())
+    }),
+    whole("tcrossprod", "matrix > matrix", |call| call[0].times_own_transpose()),
+    whole("crossprod", "matrix > matrix", |call| call[0].transposed().times_own_transpose()),
+    whole("multiply_lower_tri_self_transpose", "matrix > matrix", |call| {
+        call[0]
+            .combine(&pattern(call[0].shape(), |i, j| j <= i)?, |x, is_lower| is_lower.select(x, 0.0))?
+            .times_own_transpose()
+    }),
+    whole("quad_form", "matrix vector > real", |call| {
+        call[1].dot(&call[0].matmul(&call[1])?).map(Tensor::scalar)
+    }),
+    whole("quad_form", "matrix matrix > matrix", |call| {
+        call[1].transposed().matmul(&call[0].matmul(&call[1])?)
+    }),
+    whole("quad_form_diag", "matrix vec > matrix", |call| {
+        let scales = |axis| along(&call[1], call[0].shape(), axis);
+        Tensor::zip(&[&scales(0)?, &scales(1)?, &call[0]], |x| &x[0] * &x[1] * &x[2])
+    }),
+    whole("diag_pre_multiply", "vec matrix > matrix", |call| {
+        along(&call[0], call[1].shape(), 0)?.combine(&call[1], |a, b| a * b)
+    }),
+    whole("diag_post_multiply", "matrix vec > matrix", |call| {
+        along(&call[1], call[0].shape(), 1)?.combine(&call[0], |a, b| a * b)
+    }),
+    whole("diagonal", "matrix > vector", |call| Ok(call[0].diagonal())),
+    whole("trace", "matrix > real", |call| Ok(Tensor::scalar(call[0].diagonal().sum()))),
+    whole("identity_matrix", "int > matrix", |call| pattern(&[call.size(0)?; 2], |i, j| i == j)),
+    whole("diag_matrix", "vector > matrix", |call| add_diagonal(&zeros(&[call[0].size(); 2])?, &call[0])),
+    whole("add_diag", "matrix real > matrix; matrix vec > matrix", |call| add_diagonal(&call[0], &call[1])),
+    whole("cholesky_decompose", "matrix > matrix", cholesky),
+    whole("mdivide_left_tri_low", DIVISION, |call| call[0].solve_triangle(&call[1], false)),
+    whole("mdivide_left_spd", DIVISION, |call| solve(&cholesky(call)?, &call[1])),
+    whole("inverse_spd", "matrix > matrix", |call| {
+        solve(&cholesky(call)?, &Tensor::identity(call[0].side()?))
+    }),
+    whole("log_determinant_spd", "matrix > real", |call| {
+        Ok(Tensor::scalar(2.0 * cholesky(call)?.diagonal().map(Expr::ln).sum()))
+    }),
+    whole("gp_exp_quad_cov", "real[] real real > matrix; vector[] real real > matrix", |call| {
+        exp_quad(call, 0)
+    }),
+    whole(
+        "gp_exp_quad_cov",
+        "real[] real[] real real > matrix; vector[] vector[] real real > matrix",
+        |call| exp_quad(call, 1),
+    ),
+];
+
+fn dot(call: &mut Call<'_, '_>) -> Result<Tensor> {
+    call[0].dot(&call[1]).map(Tensor::scalar)
+}
+
+fn squared_distance(call: &Call<'_, '_>) -> Result<Expr> {
+    Ok(call[0].combine(&call[1], |a, b| (a - b).square())?.sum())
+}
+
+fn row_sums(matrix: &Tensor) -> Result<Tensor> {
+    matrix.matmul(&Tensor::new([matrix.shape()[1]], 1.0))
+}
+
+fn zeros(shape: &[usize]) -> Result<Tensor> {
+    checked_size(shape).map(|_| Tensor::new(shape, 0.0))
+}
+
+/// A matrix of ones where `is_set(row, column)`, and zeros elsewhere.
+fn pattern(shape: &[usize], is_set: impl Fn(usize, usize) -> bool) -> Result<Tensor> {
+    let flags = (0..checked_size(shape)?).map(|at| f64::from(is_set(at / shape[1], at % shape[1])));
+    Ok(Tensor::new(shape, flags.collect::<Expr>()))
+}
+
+/// A matrix whose entries are `vector`'s, indexed by their row (`axis` 0) or their column.
+fn along(vector: &Tensor, shape: &[usize], axis: usize) -> Result<Tensor> {
+    if vector.size() != shape[axis] {
+        return Err(Error::new(format!(
+            "a vector of size {} doesn't match a matrix of size {shape:?}",
+            vector.size()
+        )));
+    }
+    let size = checked_size(shape)?;
+    Tensor::may_vary(size, vector.rows())?;
+    Ok(vector.take(shape, (0..size).map(|at| [at / shape[1], at % shape[1]][axis])))
+}
+
+fn add_diagonal(matrix: &Tensor, addend: &Tensor) -> Result<Tensor> {
+    let (diagonal, mut sum) = (matrix.diagonal().combine(addend, |a, b| a + b)?, matrix.clone());
+    let positions: Vec<usize> = (0..diagonal.size()).map(|i| i * (matrix.shape()[1] + 1)).collect();
+    sum.put(&positions, &diagonal);
+    Ok(sum)
+}
+
+fn cholesky(call: &mut Call<'_, '_>) -> Result<Tensor> {
+    call.require(0, &Domain::Covariance)?;
+    call[0].cholesky()
+}
+
+fn solve(factor: &Tensor, right: &Tensor) -> Result<Tensor> {
+    factor.solve_triangle(&factor.solve_triangle(right, false)?, true)
+}
+
+/// The squared exponential kernel between the first argument's points and those at `other`.
+fn exp_quad(call: &mut Call<'_, '_>, other: usize) -> Result<Tensor> {
+    call.require(other + 1, &Domain::positive())?;
+    call.require(other + 2, &Domain::positive())?;
+    let (left, right) = (&call[0], &call[other]);
+    if left.shape()[1..] != right.shape()[1..] {
+        return Err(Error::new(format!(
+            "points of sizes {} and {} don't match",
+            left.describe_shape(),
+            right.describe_shape()
+        )));
+    }
+    let (shape, width) = ([left.shape()[0], right.shape()[0]], left.shape().get(1).copied().unwrap_or(1));
+    let mut distances = zeros(&shape)?;
+    for k in 0..width {
+        let coordinate = |points: &Tensor, axis: usize| {
+            along(&points.take([shape[axis]], (0..shape[axis]).map(|i| i * width + k)), &shape, axis)
+        };
+        distances = Tensor::zip(&[&distances, &coordinate(left, 0)?, &coordinate(right, 1)?], |x| {
+            &x[0] + (&x[1] - &x[2]).square()
+        })?;
+    }
+    Tensor::zip(&[&distances, &call[other + 1], &call[other + 2]], |x| {
+        x[1].square() * (&x[0] * (-0.5 / x[2].square())).exp()
+    })
+}
