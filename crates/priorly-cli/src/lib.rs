@@ -1,0 +1,66 @@
+//! The `priorly` command, as a library, so that other programs can carry it.
+
+mod arguments;
+mod commands;
+mod inputs;
+mod json;
+mod progress;
+mod table;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use priorly::Error;
+
+/// How a command ended. The numbers are its exit codes.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Success = 0,
+    Failed = 1,
+    BadInput = 2,
+    Untrusted = 3,
+    Interrupted = 130,
+}
+
+/// Runs the command whose name and arguments are `args`, and returns its exit code.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let arguments = match Arguments::try_parse_from(args) {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            let printed = error.print();
+            return if error.use_stderr() {
+                Outcome::BadInput
+            } else {
+                printed.map_or(Outcome::Failed, |()| Outcome::Success)
+            } as u8;
+        }
+    };
+    let outcome = match &arguments.command {
+        Command::Sample(sample) => commands::sample(sample, &arguments.shared),
+        Command::LogProb(log_prob) => commands::log_prob(log_prob, &arguments.shared),
+        Command::Summary(summary) => commands::summary(summary, &arguments.shared),
+    };
+    outcome.unwrap_or_else(|error| {
+        tell("error", &error.to_string());
+        match error {
+            Error::Input(_) => Outcome::BadInput,
+            Error::Interrupted => Outcome::Interrupted,
+            Error::Failed(_) => Outcome::Failed,
+        }
+    }) as u8
+}
+
+/// Writes to standard error. If that is closed, there is nobody left to tell.
+fn tell(kind: &str, message: &str) {
+    let _ = writeln!(std::io::stderr(), "{kind}: {message}");
+}
+
+/// Writes a result to standard output.
+fn print(result: &str) -> Result<(), Error> {
+    let mut output = std::io::stdout().lock();
+    writeln!(output, "{result}")
+        .and_then(|()| output.flush())
+        .map_err(|error| Error::Failed(format!("can't write the result: {error}").into()))
+}

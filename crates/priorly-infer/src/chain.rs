@@ -1,0 +1,48 @@
+//! A chain between transitions: plain data, with nothing borrowed and no coroutine alive.
+
+use std::sync::Arc;
+
+use priorly_graph::Rng;
+use priorly_model::Reading;
+
+use crate::nuts::{Metric, Vector};
+use crate::streams::Stream;
+use crate::warmup::Window;
+
+#[derive(Clone)]
+pub(crate) struct Chain {
+    pub index: usize,
+    pub rng: Rng,
+    pub position: Vector,
+    pub gradient: Vector,
+    pub log_density: f64,
+    pub metric: Arc<Metric>,
+    pub step_size: f64,
+    /// What it has seen in this window of the warm-up.
+    pub window: Window,
+    /// How many points each of the density's checks has rejected.
+    pub rejections: Vec<u64>,
+}
+
+impl Chain {
+    /// A chain that has no starting point yet.
+    pub(crate) fn new(index: usize, seed: u64, dimension: usize, checks: usize) -> Chain {
+        Chain {
+            index,
+            rng: Stream::Chain(index).rng(seed),
+            position: Vector::zeros(dimension),
+            gradient: Vector::zeros(dimension),
+            log_density: f64::NEG_INFINITY,
+            metric: Arc::new(Metric::diagonal(&vec![1.0; dimension])),
+            step_size: 1.0,
+            window: Window::default(),
+            rejections: vec![0; checks],
+        }
+    }
+
+    pub(crate) fn count_rejection(&mut self, reading: Reading) {
+        if let Some(check) = reading.rejected_by {
+            self.rejections[check] += 1;
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Estimates from draws, and whether to trust them (Vehtari and others, 2021).
+
+mod autocorrelation;
+mod ranks;
+mod variable;
+mod verdict;
+
+use priorly_graph::Failure;
+use rayon::prelude::*;
+pub use variable::{Undefined, VariableSummary};
+pub(crate) use verdict::{Standard, some_of, too_many_divergences};
+
+use crate::draws::Draws;
+use crate::nuts::MOST_DEPTH;
+use crate::team::on_threads;
+
+/// How many neighbouring variables are read from the table together.
+const NEIGHBOURS: usize = 8;
+
+/// Every variable's estimates and diagnostics, and the verdict on the whole sample.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// The variables, in the order of the draws' columns.
+    pub variables: Vec<VariableSummary>,
+    /// The number of chains.
+    pub chains: usize,
+    /// The number of draws in each chain.
+    pub draws: usize,
+    /// How many draws ended a trajectory that diverged.
+    pub divergences: usize,
+    /// How many draws ended a trajectory that reached the depth limit.
+    pub depth_limit_hits: usize,
+    /// Each chain's energy Bayesian fraction of missing information (Betancourt, 2016).
+    pub e_bfmi: Vec<f64>,
+    /// What to know, though the sample can still be used.
+    pub warnings: Vec<String>,
+    /// Why the sample can't be trusted, and what to try.
+    pub failures: Vec<String>,
+    has_mixed: bool,
+    is_too_divergent: bool,
+}
+
+impl Summary {
+    /// Summarises and judges draws whose number was fixed in advance.
+    pub fn of(draws: &Draws, threads: Option<usize>) -> Result<Summary, Failure> {
+        on_threads(threads, || {
+            Summary::in_current_pool(draws, Standard { is_strict: false, was_restarted: false })
+        })
+    }
+
+    pub(crate) fn in_current_pool(draws: &Draws, standard: Standard) -> Summary {
+        let (columns, scores) = (draws.variables(), ranks::Scores::new(draws.chains(), draws.len()));
+        let together = (columns.len() / (4 * rayon::current_num_threads())).clamp(1, NEIGHBOURS);
+        let summarise = |(chunk, own): (usize, &[priorly_model::Column])| {
+            let values = draws.variable_draws(chunk * together..chunk * together + own.len());
+            own.iter()
+                .zip(values)
+                .map(|(column, values)| VariableSummary::of(column, &values, draws.chains(), &scores))
+                .collect::<Vec<_>>()
+        };
+        let count = |name, test: fn(f64) -> bool| {
+            draws.get(name).map_or(0, |values| values.into_iter().filter(|&value| test(value)).count())
+        };
+        let mut summary = Summary {
+            variables: columns.par_chunks(together).enumerate().flat_map_iter(summarise).collect(),
+            chains: draws.chains(),
+            draws: draws.len(),
+            divergences: count("divergent__", |flag| flag != 0.0),
+            depth_limit_hits: count("treedepth__", |depth| depth >= f64::from(MOST_DEPTH)),
+            e_bfmi: draws
+                .get("energy__")
+                .map_or(Vec::new(), |energy| energy.chunks(draws.len().max(1)).map(e_bfmi).collect()),
+            warnings: Vec::new(),
+            failures: Vec::new(),
+            has_mixed: true,
+            is_too_divergent: false,
+        };
+        verdict::judge(&mut summary, standard);
+        summary
+    }
+
+    /// Whether the draws can be relied on.
+    pub fn is_trusted(&self) -> bool {
+        self.failures.is_empty()
+    }
+
+    /// The variable of this name, such as `z[1,2]`.
+    pub fn get(&self, name: &str) -> Option<&VariableSummary> {
+        self.variables.iter().find(|variable| variable.name == name)
+    }
+
+    pub(crate) fn more_draws_may_help(&self) -> bool {
+        !self.has_mixed && !self.is_too_divergent
+    }
+}
+
+impl std::ops::Index<&str> for Summary {
+    type Output = VariableSummary;
+
+    fn index(&self, name: &str) -> &VariableSummary {
+        self.get(name).unwrap_or_else(|| panic!("there is no variable called `{name}`"))
+    }
+}
+
+fn e_bfmi(energies: &[f64]) -> f64 {
+    let jumps: Vec<f64> = energies.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)).collect();
+    mean(&jumps) / variance(energies)
+}
+
+/// Σ `term(x)`, in eight running sums that the compiler can keep in vector registers.
+#[inline(always)]
+fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    let (lines, rest) = values.as_chunks::<8>();
+    let sums = lines
+        .iter()
+        .fold([0.0; 8], |sums, line| priorly_math::lanes::zip(sums, *line, |sum, x| sum + term(x)));
+    sums.iter().sum::<f64>() + rest.iter().map(|&x| term(x)).sum::<f64>()
+}
+
+pub(crate) fn mean(values: &[f64]) -> f64 {
+    sum_of(values, |x| x) / values.len() as f64
+}
+
+pub(crate) fn variance(values: &[f64]) -> f64 {
+    let centre = mean(values);
+    sum_of(values, |x| (x - centre) * (x - centre)) / (values.len() as f64 - 1.0)
+}
+
+pub(crate) fn median(values: &[f64]) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    quantile(sorted.len(), |rank| sorted[rank], 0.5)
+}
+
+/// The quantile that interpolates between `len` order statistics (Hyndman and Fan's type 7).
+fn quantile(len: usize, ordered: impl Fn(usize) -> f64, probability: f64) -> f64 {
+    let place = (len - 1) as f64 * probability;
+    let (below, above) = (ordered(place.floor() as usize), ordered(place.ceil() as usize));
+    if below == above { below } else { below + (above - below) * place.fract() }
+}

@@ -1,0 +1,167 @@
+//! Decides whether a sample can be trusted, and says what to try when it can't.
+
+use priorly_math::normal;
+use priorly_model::Role;
+
+use super::{Summary, Undefined, VariableSummary, median};
+use crate::nuts::MOST_DEPTH;
+
+const GOOD_RHAT: f64 = 1.01;
+const TOLERABLE_RHAT: f64 = 1.05;
+const FEWEST_EFFECTIVE: f64 = 400.0;
+/// With more parameters than this, some would pass `GOOD_RHAT` by chance.
+const MANY_PARAMETERS: usize = 1000;
+const LOW_E_BFMI: f64 = 0.3;
+/// How many variables a message names.
+const MOST_NAMED: usize = 5;
+
+/// How a sample is judged.
+#[derive(Clone, Copy)]
+pub(crate) struct Standard {
+    /// Whether the run chose its own length, so that it is held to `GOOD_RHAT`.
+    pub is_strict: bool,
+    pub was_restarted: bool,
+}
+
+/// Whether more than 0.1% of the draws diverged.
+pub(crate) fn too_many_divergences(divergences: usize, draws: usize) -> bool {
+    divergences * 1000 > draws
+}
+
+/// The first few of `items`, and how many more there are.
+pub(crate) fn some_of(items: &[String]) -> String {
+    let named = items[..items.len().min(MOST_NAMED)].join(", ");
+    if items.len() > MOST_NAMED { format!("{named} and {} more", items.len() - MOST_NAMED) } else { named }
+}
+
+fn least_ess(variable: &VariableSummary) -> f64 {
+    variable.ess_bulk.min(variable.ess_tail)
+}
+
+/// The variables whose R-hat is above `limit`, worst first.
+fn unmixed(variables: &[&VariableSummary], limit: f64) -> Option<String> {
+    let mut over: Vec<_> = variables.iter().filter(|variable| variable.rhat > limit).collect();
+    over.sort_by(|a, b| b.rhat.total_cmp(&a.rhat));
+    let named: Vec<String> =
+        over.iter().map(|variable| format!("{} ({:.3})", variable.name, variable.rhat)).collect();
+    (!named.is_empty())
+        .then(|| format!("R-hat is above {} for {}", (limit * 1e4).round() / 1e4, some_of(&named)))
+}
+
+/// The variables with too few effective draws, worst first.
+fn scarce(variables: &[&VariableSummary]) -> Option<String> {
+    let mut under: Vec<_> =
+        variables.iter().filter(|variable| least_ess(variable) < FEWEST_EFFECTIVE).collect();
+    under.sort_by(|a, b| least_ess(a).total_cmp(&least_ess(b)));
+    let named: Vec<String> =
+        under.iter().map(|variable| format!("{} ({})", variable.name, least_ess(variable).floor())).collect();
+    (!named.is_empty())
+        .then(|| format!("there are fewer than {FEWEST_EFFECTIVE} effective draws of {}", some_of(&named)))
+}
+
+fn undefined(variables: &[&VariableSummary], reason: Undefined) -> Option<String> {
+    let named: Vec<String> = variables
+        .iter()
+        .filter(|variable| variable.undefined == Some(reason))
+        .map(|variable| variable.name.clone())
+        .collect();
+    (!named.is_empty()).then(|| format!("{} can't be judged: {reason}", some_of(&named)))
+}
+
+/// The R-hat that the worst of many well-mixed parameters stays under 95 times in 100.
+///
+/// For m split chains, R-hat² − 1 is at most about m / ESS times a χ² variable over its m − 1
+/// degrees of freedom. The χ² quantile is by Wilson and Hilferty's approximation.
+fn rhat_by_chance(parameters: &[&VariableSummary], chains: usize) -> f64 {
+    let (split, typical_ess) =
+        (2.0 * chains as f64, median(&parameters.iter().map(|own| least_ess(own)).collect::<Vec<_>>()));
+    let (z, spread) =
+        (-normal::quantile(0.05 / (2.0 * parameters.len() as f64)), 2.0 / (9.0 * (split - 1.0)));
+    (1.0 + split / typical_ess * (1.0 - spread + z * spread.sqrt()).powi(3))
+        .sqrt()
+        .max(GOOD_RHAT)
+        .min(TOLERABLE_RHAT)
+}
+
+pub(super) fn judge(summary: &mut Summary, standard: Standard) {
+    let with_role = |wanted: &[Role]| {
+        summary.variables.iter().filter(|variable| wanted.contains(&variable.role)).collect::<Vec<_>>()
+    };
+    let (parameters, others) = (with_role(&[Role::Parameter]), with_role(&[Role::Derived, Role::Generated]));
+    let (mut warnings, mut failures) = (Vec::new(), Vec::new());
+
+    let limit = if parameters.len() > MANY_PARAMETERS {
+        rhat_by_chance(&parameters, summary.chains)
+    } else {
+        GOOD_RHAT
+    };
+    if limit > GOOD_RHAT {
+        warnings.push(format!(
+            "with {} parameters, chance alone can give an R-hat of {limit:.4}, so that is the limit",
+            parameters.len()
+        ));
+    }
+    let longer = if standard.is_strict { "" } else { "Take more draws. If that doesn't help: " };
+    let mixing_advice = format!(
+        "{longer}The chains disagree, so look for several modes, for parameters that only matter in combination, or for priors that are too wide"
+    );
+    match unmixed(&parameters, if standard.is_strict { limit } else { TOLERABLE_RHAT }) {
+        Some(problem) => failures.push(format!("{problem}. {mixing_advice}")),
+        None => {
+            warnings.extend(unmixed(&parameters, limit).map(|problem| format!("{problem}. Take more draws")))
+        }
+    }
+    let scarcity_advice =
+        format!("{longer}Centre and scale the predictors, or write hierarchical effects as `mu + tau * z`");
+    failures.extend(scarce(&parameters).map(|problem| format!("{problem}. {scarcity_advice}")));
+    if let Some(variable) = parameters.iter().find(|variable| !variable.frozen_chains.is_empty()) {
+        let chains: Vec<String> =
+            variable.frozen_chains.iter().map(|chain| format!("chain {chain}")).collect();
+        failures.push(format!(
+            "{} never moved in {}. Look for a wall or a spike in the density there",
+            variable.name,
+            some_of(&chains)
+        ));
+    }
+    failures.extend(
+        [Undefined::Constant, Undefined::NotFinite, Undefined::TooFewDraws]
+            .map(|reason| undefined(&parameters, reason))
+            .into_iter()
+            .flatten(),
+    );
+    let has_mixed = failures.is_empty();
+    let doubts = [unmixed(&others, limit), scarce(&others)].into_iter().flatten().filter(|_| has_mixed);
+    warnings.extend(doubts.chain(undefined(&others, Undefined::NotFinite)));
+
+    let (divergences, total) = (summary.divergences, summary.chains * summary.draws);
+    let is_too_divergent =
+        too_many_divergences(divergences, total) || standard.was_restarted && divergences > 0;
+    if is_too_divergent {
+        let even = if standard.was_restarted { ", even with a smaller step" } else { "" };
+        failures.push(format!(
+            "{divergences} of {total} draws diverged{even}, so part of the posterior may have been missed. \
+             Write hierarchical effects as `mu + tau * z` with `z ~ std_normal()`, and declare the bounds that the model needs"
+        ));
+    } else if divergences > 0 {
+        warnings.push(format!("{divergences} of {total} draws diverged"));
+    }
+    if summary.depth_limit_hits > 0 {
+        warnings.push(format!(
+            "{} of {total} trajectories reached the depth limit of {MOST_DEPTH}, which slows mixing",
+            summary.depth_limit_hits
+        ));
+    }
+    let low: Vec<String> = (1..)
+        .zip(&summary.e_bfmi)
+        .filter(|pair| *pair.1 < LOW_E_BFMI)
+        .map(|(chain, value)| format!("chain {chain} ({value:.2})"))
+        .collect();
+    if !low.is_empty() {
+        warnings.push(format!(
+            "E-BFMI is below {LOW_E_BFMI} in {}, so the tails may be poorly explored",
+            some_of(&low)
+        ));
+    }
+    (summary.warnings, summary.failures, summary.has_mixed, summary.is_too_divergent) =
+        (warnings, failures, has_mixed, is_too_divergent);
+}

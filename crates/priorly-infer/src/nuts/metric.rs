@@ -1,0 +1,127 @@
+//! The inverse mass matrix, and the leapfrog steps that it shapes.
+
+use priorly_graph::Rng;
+use priorly_math::prelude::*;
+use priorly_math::{Level, load, splat, with_simd};
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use super::Vector;
+
+/// A point of a trajectory.
+#[derive(Clone, Default)]
+pub(crate) struct State {
+    pub position: Vector,
+    pub momentum: Vector,
+    pub gradient: Vector,
+    pub log_density: f64,
+    pub energy: f64,
+}
+
+/// D (I + Σ (λ − 1) u uᵀ) D, for a diagonal D and orthonormal directions u. With no directions it
+/// is diagonal, and with all of them it is dense.
+#[derive(Clone, Debug)]
+pub(crate) struct Metric {
+    level: Level,
+    /// D².
+    variances: Vector,
+    /// D⁻¹.
+    inverse_scales: Vector,
+    stretches: Vec<Stretch>,
+}
+
+#[derive(Clone, Debug)]
+struct Stretch {
+    /// u.
+    direction: Vector,
+    /// D u.
+    scaled: Vector,
+    /// λ.
+    variance: f64,
+}
+
+impl Metric {
+    pub(crate) fn diagonal(variances: &[f64]) -> Metric {
+        Metric {
+            level: Level::new(),
+            variances: variances.iter().copied().collect(),
+            inverse_scales: variances.iter().map(|variance| variance.sqrt().recip()).collect(),
+            stretches: Vec::new(),
+        }
+    }
+
+    /// Adds a unit `direction`, at right angles to the others, along which the scaled posterior has this `variance`.
+    pub(crate) fn stretch(&mut self, direction: Vector, variance: f64) {
+        let scaled =
+            direction.iter().zip(self.inverse_scales.iter()).map(|(u, inverse)| u / inverse).collect();
+        self.stretches.push(Stretch { direction, scaled, variance });
+    }
+
+    pub(crate) fn variances(&self) -> &[f64] {
+        &self.variances
+    }
+
+    /// Gives `state` a fresh momentum, and the energy that goes with it.
+    pub(super) fn refresh(&self, state: &mut State, rng: &mut Rng) {
+        let noise = &mut state.momentum;
+        noise.fill_with(|| rng.sample(StandardNormal));
+        with_simd!(self.level, simd => {
+            state.energy = 0.5 * noise.dot(simd, noise) - state.log_density;
+            for Stretch { direction, variance, .. } in &self.stretches {
+                noise.add_multiple(simd, (variance.sqrt().recip() - 1.0) * noise.dot(simd, direction), direction);
+            }
+            for (line, inverse) in noise.lines_mut().iter_mut().zip(self.inverse_scales.lines()) {
+                *line = (load(simd, line) * load(simd, inverse)).to_array();
+            }
+        });
+    }
+
+    /// The first part of a leapfrog step: half of the momentum's change, and all of the position's.
+    pub(super) fn begin_step(&self, from: &State, to: &mut State, step: f64) {
+        with_simd!(self.level, simd => {
+            let old = from.position.lines().iter().zip(from.momentum.lines()).zip(from.gradient.lines());
+            let new = to.position.lines_mut().iter_mut().zip(to.momentum.lines_mut()).zip(self.variances.lines());
+            for (((position, momentum), gradient), ((new_position, new_momentum), variance)) in old.zip(new) {
+                let halfway = load(simd, gradient).mul_add(0.5 * step, load(simd, momentum));
+                *new_momentum = halfway.to_array();
+                *new_position = (load(simd, variance) * step).mul_add(halfway, load(simd, position)).to_array();
+            }
+            for Stretch { scaled, variance, .. } in &self.stretches {
+                to.position.add_multiple(simd, step * (variance - 1.0) * to.momentum.dot(simd, scaled), scaled);
+            }
+        });
+    }
+
+    /// The rest of the step, once the new density and gradient are in `state`.
+    pub(super) fn end_step(&self, state: &mut State, step: f64) {
+        with_simd!(self.level, simd => {
+            let mut squares = splat(simd, 0.0);
+            let lines = state.momentum.lines_mut().iter_mut().zip(state.gradient.lines()).zip(self.variances.lines());
+            for ((momentum, gradient), variance) in lines {
+                let full = load(simd, gradient).mul_add(0.5 * step, load(simd, momentum));
+                *momentum = full.to_array();
+                squares = (full * load(simd, variance)).mul_add(full, squares);
+            }
+            let mut twice_kinetic = squares.reduce_sum();
+            for Stretch { scaled, variance, .. } in &self.stretches {
+                twice_kinetic += (variance - 1.0) * state.momentum.dot(simd, scaled).powi(2);
+            }
+            state.energy = 0.5 * twice_kinetic - state.log_density;
+        });
+    }
+
+    /// Whether either end of the path from `first` to `last` has begun to move back towards the
+    /// other. The sign of `step` says whether `last` is later in time.
+    pub(super) fn has_turned(&self, first: &State, last: &State, step: f64) -> bool {
+        with_simd!(self.level, simd => {
+            let (mut at_first, mut at_last) = (splat(simd, 0.0), splat(simd, 0.0));
+            let positions = first.position.lines().iter().zip(last.position.lines());
+            for ((from, to), (leaving, arriving)) in positions.zip(first.momentum.lines().iter().zip(last.momentum.lines())) {
+                let span = load(simd, to) - load(simd, from);
+                at_first = span.mul_add(load(simd, leaving), at_first);
+                at_last = span.mul_add(load(simd, arriving), at_last);
+            }
+            at_first.reduce_sum() * step <= 0.0 || at_last.reduce_sum() * step <= 0.0
+        })
+    }
+}

@@ -1,0 +1,341 @@
+//! A whole run: start, warm up, draw, judge, and then extend or restart if that is called for.
+
+use std::collections::BTreeMap;
+
+use priorly_model::{Density, Error, Model, Outputs, Rejection};
+use rand::TryRng;
+use rayon::prelude::*;
+
+use crate::diagnostics::{Standard, Summary, too_many_divergences};
+use crate::draws::{Batch, Draws, SAMPLER_COLUMNS, Sink};
+use crate::error::SampleError;
+use crate::improper::runaway_coordinates;
+use crate::nuts::MOST_DEPTH;
+use crate::settings::{Phase, Settings};
+use crate::start::{explain_failure, find_start};
+use crate::streams::Stream;
+use crate::team::{Group, Team, on_threads};
+use crate::warmup::{TARGETS, Warmup};
+
+const DEFAULT_DRAWS: usize = 500;
+const MOST_DOUBLINGS: usize = 4;
+/// Enough to show where an improper posterior is heading.
+const IMPROPER_DRAWS: usize = 20;
+/// A batch holds about this many numbers, and at least so many draws of each chain.
+const BATCH: (usize, usize) = (500_000, 16);
+/// A restart's step is at most this share of the last run's.
+const RESTART_SHARE: f64 = 0.6;
+
+/// The draws of a run, and whether to trust them.
+#[derive(Clone, Debug)]
+pub struct Fit {
+    /// The draws.
+    pub draws: Draws,
+    /// Each variable's estimates and diagnostics, and the verdict on the whole.
+    pub summary: Summary,
+    /// The seed, which was chosen at random unless one was given.
+    pub seed: u64,
+    /// The iterations that each chain spent on tuning.
+    pub warmup: usize,
+    /// Whether the run was stopped early.
+    pub is_interrupted: bool,
+}
+
+/// Samples a model's posterior with NUTS. Check [`Summary::is_trusted`] before using the draws.
+pub fn sample(model: &Model, settings: &Settings) -> Result<Fit, SampleError> {
+    sample_into(model, settings, None)
+}
+
+/// [`sample`], which also gives the draws to a `sink` as they are made.
+pub fn sample_into(
+    model: &Model,
+    settings: &Settings,
+    sink: Option<&mut dyn Sink>,
+) -> Result<Fit, SampleError> {
+    settings.validate()?;
+    let seed = settings.seed.map_or_else(Settings::random_seed, Ok)?;
+    on_threads(settings.threads, || {
+        let (density, outputs) = rayon::join(|| model.density(), || model.outputs());
+        if outputs.columns().is_empty() {
+            return Err(Error::new(
+                "the model has no parameters and no generated quantities, so there is nothing to sample",
+            )
+            .into());
+        }
+        let team = Team::new(&density, &outputs, settings.chains, seed, settings.monitor.as_deref());
+        let (draws, generated_failures) = (no_draws(&outputs, settings), vec![0; outputs.rejections().len()]);
+        Run {
+            model,
+            settings,
+            seed,
+            density: &density,
+            outputs: &outputs,
+            team,
+            sink,
+            draws,
+            generated_failures,
+            divergences: 0,
+        }
+        .finish()
+    })?
+}
+
+impl Settings {
+    /// A seed from the operating system, short enough to type again.
+    pub fn random_seed() -> Result<u64, priorly_graph::Failure> {
+        Ok(u64::from(rand::rngs::SysRng.try_next_u32()?))
+    }
+}
+
+fn no_draws(outputs: &Outputs, settings: &Settings) -> Draws {
+    Draws::new(
+        SAMPLER_COLUMNS.map(str::to_owned).into(),
+        outputs.columns().to_vec(),
+        vec![Vec::new(); settings.chains],
+    )
+}
+
+struct Run<'a, 'b> {
+    model: &'a Model,
+    settings: &'a Settings,
+    seed: u64,
+    density: &'a Density,
+    outputs: &'a Outputs,
+    team: Team<'a>,
+    sink: Option<&'b mut dyn Sink>,
+    draws: Draws,
+    /// How many draws have failed each check in the generated quantities.
+    generated_failures: Vec<u64>,
+    divergences: usize,
+}
+
+impl Run<'_, '_> {
+    fn width(&self) -> usize {
+        SAMPLER_COLUMNS.len() + self.outputs.columns().len()
+    }
+
+    fn fits_in_memory(&self, draws: usize) -> bool {
+        draws.saturating_mul(self.settings.chains * self.width()) <= Settings::MOST_NUMBERS
+    }
+
+    fn finish(mut self) -> Result<Fit, SampleError> {
+        let first_goal = self.settings.draws.unwrap_or(DEFAULT_DRAWS);
+        if !self.fits_in_memory(first_goal) {
+            let (chains, width, most) = (self.settings.chains, self.width(), Settings::MOST_NUMBERS);
+            return Err(Error::new(format!("{chains} chains of {first_goal} draws of {width} numbers are past the limit of {most} numbers")).into());
+        }
+        let mut warmup = self.warm_up()?;
+        let mut improper: Vec<String> = runaway_coordinates(self.density, &self.team.chains())?
+            .into_iter()
+            .map(|i| self.model.coordinate_name(i))
+            .collect();
+        improper.dedup();
+        let is_hopeless = !improper.is_empty();
+        let first_goal =
+            self.settings.draws.unwrap_or(if is_hopeless { IMPROPER_DRAWS } else { DEFAULT_DRAWS });
+
+        let (mut goal, mut restarts, mut notes) = (first_goal, 0, Vec::new());
+        self.begin()?;
+        let (mut summary, is_interrupted) = loop {
+            let may_restart = !is_hopeless && restarts + 1 < TARGETS.len();
+            let is_interrupted = match self.draw_until(goal, may_restart) {
+                Err(SampleError::Interrupted) if !self.draws.is_empty() => true,
+                other => other.map(|()| false)?,
+            };
+            if may_restart
+                && !is_interrupted
+                && too_many_divergences(self.divergences, goal * self.settings.chains)
+            {
+                let (count, total) = (self.divergences, self.draws.len() * self.settings.chains);
+                notes.push(format!("{count} of {total} draws diverged, so they were discarded and the run restarted with a smaller step"));
+                (restarts, goal) = (restarts + 1, first_goal);
+                let mut retuning = Warmup::new(
+                    &mut self.team,
+                    self.density,
+                    Stream::Metric.rng(self.seed),
+                    TARGETS[restarts],
+                );
+                retuning.shrink_steps(RESTART_SHARE)?;
+                warmup += retuning.iterations;
+                self.begin()?;
+                continue;
+            }
+            let standard = Standard { is_strict: self.settings.draws.is_none(), was_restarted: restarts > 0 };
+            let summary = Summary::in_current_pool(&self.draws, standard);
+            let may_extend = self.settings.draws.is_none()
+                && goal < first_goal << MOST_DOUBLINGS
+                && self.fits_in_memory(2 * goal);
+            if is_interrupted || is_hopeless || !may_extend || !summary.more_draws_may_help() {
+                break (summary, is_interrupted);
+            }
+            goal *= 2;
+        };
+
+        summary.warnings.splice(
+            0..0,
+            self.model.warnings().iter().cloned().chain(notes).chain(self.rejection_warnings()),
+        );
+        if is_hopeless {
+            summary.failures = vec![format!(
+                "the posterior is probably improper in {}: the density doesn't fall however far the chains go. Add a proper prior, or bounds",
+                crate::diagnostics::some_of(&improper)
+            )];
+        }
+        Ok(Fit { draws: self.draws, summary, seed: self.seed, warmup, is_interrupted })
+    }
+
+    /// Starts and tunes the chains, and returns how many iterations that took.
+    fn warm_up(&mut self) -> Result<usize, SampleError> {
+        self.team.each(async |member, lanes| find_start(&mut member.chain, lanes).await)?;
+        if let Some(lost) = self.team.chains().into_iter().find(|chain| !chain.log_density.is_finite()) {
+            return Err(explain_failure(self.model, lost).into());
+        }
+        let mut warmup = Warmup::new(&mut self.team, self.density, Stream::Metric.rng(self.seed), TARGETS[0]);
+        match self.settings.warmup {
+            _ if self.density.dimension() == 0 => {}
+            Some(total) => warmup.run_exactly(total)?,
+            None => warmup.run()?,
+        }
+        Ok(warmup.iterations)
+    }
+
+    /// Forgets all draws so far.
+    fn begin(&mut self) -> Result<(), SampleError> {
+        (self.draws, self.divergences) = (no_draws(self.outputs, self.settings), 0);
+        self.generated_failures.fill(0);
+        self.team.chains_mut().for_each(|chain| chain.rejections.fill(0));
+        Ok(self.sink.as_mut().map_or(Ok(()), |sink| sink.begin(self.outputs.columns()))?)
+    }
+
+    /// Draws batches until each chain has `goal` draws or, if it `may_restart`, too many have diverged.
+    fn draw_until(&mut self, goal: usize, may_restart: bool) -> Result<(), SampleError> {
+        let chains = self.settings.chains;
+        if let Some(monitor) = self.team.monitor {
+            monitor.plan(Phase::Sampling, chains * self.draws.len(), chains * goal);
+        }
+        let most = (BATCH.0 / (chains * self.width())).max(BATCH.1);
+        while self.draws.len() < goal
+            && !(may_restart && too_many_divergences(self.divergences, goal * chains))
+        {
+            let left = goal - self.draws.len();
+            self.draw_batch(left.div_ceil(left.div_ceil(most)))?;
+        }
+        Ok(())
+    }
+
+    /// If it is interrupted, it still keeps as many draws as every chain has made.
+    fn draw_batch(&mut self, len: usize) -> Result<(), SampleError> {
+        let (width, monitor) = (self.width(), self.team.monitor);
+        let drawn = self.team.each(async |member, lanes| {
+            member.points.clear();
+            member.rows.clear();
+            member.rows.reserve(len * width);
+            for _ in 0..len {
+                let report = member.nuts.transition(&mut member.chain, lanes, MOST_DEPTH).await;
+                let (chain, end) = (&member.chain, member.rows.len() + width);
+                member.points.extend_from_slice(&chain.position);
+                let (depth, steps, is_divergent) =
+                    (report.depth.into(), report.steps.into(), report.is_divergent.into());
+                member.rows.extend([
+                    chain.log_density,
+                    report.acceptance,
+                    chain.step_size,
+                    depth,
+                    steps,
+                    is_divergent,
+                    report.energy,
+                ]);
+                member.rows.resize(end, 0.0);
+                monitor.inspect(|monitor| monitor.advance(1));
+            }
+        });
+        if matches!(drawn, Err(SampleError::Failed(_))) {
+            return drawn;
+        }
+
+        let (first, len) = (
+            self.draws.len(),
+            self.team.members().map(|member| member.rows.len() / width).min().unwrap_or(0),
+        );
+        let (outputs, seed) = (self.outputs, self.seed);
+        let failed: Vec<Vec<usize>> = self
+            .team
+            .groups
+            .par_iter_mut()
+            .map(|group| fill_variables(group, outputs, seed, first..first + len))
+            .collect::<Result<_, _>>()?;
+        failed.into_iter().flatten().for_each(|check| self.generated_failures[check] += 1);
+
+        let batch = Batch {
+            first,
+            width,
+            chains: self.team.members().map(|member| &member.rows[..len * width]).collect(),
+        };
+        let column = SAMPLER_COLUMNS.iter().position(|&name| name == "divergent__").expect("it is listed");
+        self.divergences +=
+            batch.chains.iter().flat_map(|rows| rows.chunks(width)).filter(|row| row[column] != 0.0).count();
+        let (sink, draws) = (&mut self.sink, &mut self.draws);
+        rayon::join(|| sink.as_mut().map_or(Ok(()), |sink| sink.write(&batch)), || draws.append(&batch)).0?;
+        drawn
+    }
+
+    fn rejection_warnings(&self) -> Vec<String> {
+        let chains = self.team.chains();
+        let rejected = (0..self.density.rejections().len())
+            .map(|check| chains.iter().map(|chain| chain.rejections[check]).sum());
+        let mut warnings =
+            by_line(self.density.rejections(), rejected, |count| format!("{count} points were rejected"));
+        let failed = self.generated_failures.iter().copied();
+        warnings.extend(by_line(self.outputs.rejections(), failed, |count| {
+            format!("the generated quantities of {count} draws are NaN")
+        }));
+        warnings
+    }
+}
+
+/// One warning for each line whose checks have failed.
+fn by_line(
+    checks: &[Rejection],
+    counts: impl Iterator<Item = u64>,
+    effect: impl Fn(u64) -> String,
+) -> Vec<String> {
+    let mut lines: BTreeMap<usize, (&Rejection, u64)> = BTreeMap::new();
+    for (check, count) in checks.iter().zip(counts).filter(|pair| pair.1 > 0) {
+        lines.entry(check.origin.line).or_insert((check, 0)).1 += count;
+    }
+    lines
+        .into_values()
+        .map(|(check, count)| format!("{}: {} ({})", check.origin, effect(count), check.requirement))
+        .collect()
+}
+
+/// Computes the variables of a group's new `draws`, and returns the checks that failed in them.
+fn fill_variables(
+    group: &mut Group<'_>,
+    outputs: &Outputs,
+    seed: u64,
+    draws: std::ops::Range<usize>,
+) -> Result<Vec<usize>, priorly_graph::Failure> {
+    let (evaluator, width) = (&mut group.outputs, SAMPLER_COLUMNS.len() + outputs.columns().len());
+    let mut failed = Vec::new();
+    for member in &mut group.members {
+        let dimension = member.chain.position.len();
+        for start in (0..draws.len()).step_by(evaluator.lanes()) {
+            let rows = start..draws.len().min(start + evaluator.lanes());
+            for (lane, row) in rows.clone().enumerate() {
+                evaluator.set_point(lane, &member.points[row * dimension..][..dimension]);
+                *evaluator.rng(lane) =
+                    Stream::Generated { chain: member.chain.index, draw: draws.start + row }.rng(seed);
+            }
+            evaluator.run()?;
+            for (lane, row) in rows.enumerate() {
+                failed.extend(outputs.read(
+                    evaluator,
+                    lane,
+                    &mut member.rows[row * width..][SAMPLER_COLUMNS.len()..width],
+                ));
+            }
+        }
+    }
+    Ok(failed)
+}

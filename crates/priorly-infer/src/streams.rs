@@ -1,0 +1,27 @@
+//! Independent streams of random numbers from one seed.
+
+use priorly_graph::Rng;
+use rand::{Rng as _, SeedableRng};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Stream {
+    Chain(usize),
+    /// Keyed by the draw, so that generated quantities don't depend on the order in which they are made.
+    Generated {
+        chain: usize,
+        draw: usize,
+    },
+    Metric,
+}
+
+impl Stream {
+    pub(crate) fn rng(self, seed: u64) -> Rng {
+        let keys = match self {
+            Stream::Chain(chain) => [1, chain, 0],
+            Stream::Generated { chain, draw } => [2, chain, draw],
+            Stream::Metric => [3, 0, 0],
+        };
+        keys.iter()
+            .fold(Rng::seed_from_u64(seed), |mut rng, &key| Rng::seed_from_u64(rng.next_u64() ^ key as u64))
+    }
+}

@@ -1,0 +1,184 @@
+//! One warm-up for all chains: windows of iterations, at whose ends their tuning is pooled.
+//!
+//! Short windows come first, until every chain has stopped climbing. Longer ones then measure the
+//! posterior's shape, and grow until the chains agree. The last tunes only the step size.
+
+mod low_rank;
+mod pool;
+mod step_size;
+mod window;
+
+use std::sync::Arc;
+
+use priorly_graph::Rng;
+use priorly_model::Density;
+use step_size::StepTuner;
+pub(crate) use window::Window;
+
+use crate::diagnostics::{mean, median};
+use crate::error::SampleError;
+use crate::improper::runaway_coordinates;
+use crate::nuts::{MOST_DEPTH, Metric};
+use crate::settings::Phase;
+use crate::team::Team;
+
+/// The mean acceptance rate of a first run, and then of each restart.
+pub(crate) const TARGETS: [f64; 3] = [0.8, 0.95, 0.99];
+
+const CLIMBING: [usize; 12] = [10, 10, 10, 10, 10, 10, 20, 20, 20, 40, 40, 80];
+const FEWEST_CLIMBING: usize = 2;
+const MEASURING: [usize; 6] = [20, 30, 50, 100, 200, 400];
+const FEWEST_MEASURING: usize = 3;
+const FINAL: usize = 30;
+/// While the metric is still poor, long trajectories would only waste gradients.
+const CLIMBING_DEPTH: u32 = 6;
+/// Chains agree when their means vary by less than this share of the variance within them.
+const MOST_DISAGREEMENT: f64 = 0.5;
+/// The limits on what is kept for finding correlations: draws in all, and numbers in all.
+const MOST_KEPT: (usize, usize) = (1000, 4_000_000);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Aim {
+    Climb,
+    Measure,
+    TuneStep,
+}
+
+pub(crate) struct Warmup<'a, 'b> {
+    team: &'a mut Team<'b>,
+    density: &'a Density,
+    rng: Rng,
+    target: f64,
+    /// The iterations that each chain has made.
+    pub iterations: usize,
+    /// Which chains kept company in the last window.
+    company: Vec<bool>,
+}
+
+impl<'a, 'b> Warmup<'a, 'b> {
+    pub(crate) fn new(team: &'a mut Team<'b>, density: &'a Density, rng: Rng, target: f64) -> Self {
+        Warmup { team, density, rng, target, iterations: 0, company: Vec::new() }
+    }
+
+    /// Warms up for as long as the chains need.
+    pub(crate) fn run(&mut self) -> Result<(), SampleError> {
+        let usual_rest = MEASURING[..FEWEST_MEASURING].iter().sum::<usize>() + FINAL;
+        for (count, len) in (1..).zip(CLIMBING) {
+            self.window(Aim::Climb, len, usual_rest)?;
+            let has_arrived =
+                !self.company.contains(&false) && !self.team.chains().into_iter().any(pool::is_climbing);
+            if count >= FEWEST_CLIMBING && has_arrived {
+                break;
+            }
+        }
+        for (count, len) in (1..).zip(MEASURING) {
+            self.window(
+                Aim::Measure,
+                len,
+                MEASURING.iter().take(FEWEST_MEASURING).skip(count).sum::<usize>() + FINAL,
+            )?;
+            if count >= FEWEST_MEASURING
+                && (pool::disagreement(&self.team.chains()) < MOST_DISAGREEMENT
+                    || !runaway_coordinates(self.density, &self.team.chains())?.is_empty())
+            {
+                break;
+            }
+        }
+        self.window(Aim::TuneStep, FINAL, 0)
+    }
+
+    /// Warms up for exactly `total` iterations.
+    pub(crate) fn run_exactly(&mut self, total: usize) -> Result<(), SampleError> {
+        let shaping = total - total.div_ceil(5).min(100);
+        let climbing =
+            CLIMBING.iter().take((total / 50).max(FEWEST_CLIMBING)).take(6).map(|&len| (Aim::Climb, len));
+        let doubling = std::iter::successors(Some(MEASURING[0]), |len| len.checked_mul(2))
+            .map(|len| (Aim::Measure, len));
+        for (aim, len) in climbing.chain(doubling) {
+            let left = shaping - self.iterations;
+            let len = if left < 2 * len { left } else { len };
+            if len < CLIMBING[0] {
+                break;
+            }
+            self.window(aim, len, total - self.iterations - len)?;
+        }
+        if total > self.iterations { self.window(Aim::TuneStep, total - self.iterations, 0) } else { Ok(()) }
+    }
+
+    /// Tunes the step size afresh, to at most `share` of what it was.
+    pub(crate) fn shrink_steps(&mut self, share: f64) -> Result<(), SampleError> {
+        let limits: Vec<f64> = self.team.chains().iter().map(|chain| share * chain.step_size).collect();
+        self.team.chains_mut().for_each(|chain| chain.step_size *= share);
+        self.window(Aim::TuneStep, 2 * FINAL, 0)?;
+        self.team
+            .chains_mut()
+            .zip(limits)
+            .for_each(|(chain, limit)| chain.step_size = chain.step_size.min(limit));
+        Ok(())
+    }
+
+    /// Runs every chain for `len` iterations and pools their tuning. `rest` more are planned.
+    fn window(&mut self, aim: Aim, len: usize, rest: usize) -> Result<(), SampleError> {
+        let (chains, monitor, target) = (self.team.chains().len(), self.team.monitor, self.target);
+        if let Some(monitor) = monitor {
+            monitor.plan(Phase::WarmingUp, chains * self.iterations, chains * (self.iterations + len + rest));
+        }
+        let most_kept = MOST_KEPT.0.min(MOST_KEPT.1 / self.density.dimension().max(1)).max(1);
+        let thinning = (aim == Aim::Measure).then(|| (len * chains).div_ceil(most_kept));
+        let most_depth = if aim == Aim::Climb { CLIMBING_DEPTH } else { MOST_DEPTH };
+        let is_near = aim == Aim::TuneStep && self.iterations > 0;
+        self.team.each(async |member, lanes| {
+            let chain = &mut member.chain;
+            let mut tuner = StepTuner::new(chain.step_size, target, is_near);
+            chain.window = Window::default();
+            for iteration in 1..=len {
+                let transition = member.nuts.transition(chain, lanes, most_depth).await;
+                chain.step_size = tuner.update(transition.acceptance);
+                let keep = thinning.is_some_and(|every| iteration % every == 0);
+                chain.window.add(&chain.position, &chain.gradient, chain.log_density, &transition, keep);
+                monitor.inspect(|monitor| monitor.advance(1));
+            }
+            chain.step_size = tuner.settled();
+        })?;
+        self.iterations += len;
+        self.company = pool::in_company(&self.team.chains());
+        self.pool_steps();
+        if aim != Aim::TuneStep {
+            self.pool_metrics();
+        }
+        Ok(())
+    }
+
+    /// Chains that share a metric share a step size, but for any that found it needs a much smaller one.
+    fn pool_steps(&mut self) {
+        let chains = self.team.chains();
+        let Some(shared) =
+            self.company.iter().position(|&is_in| is_in).map(|first| chains[first].metric.clone())
+        else {
+            return;
+        };
+        let mut sharing: Vec<_> =
+            self.team.chains_mut().filter(|chain| Arc::ptr_eq(&chain.metric, &shared)).collect();
+        let least = median(&sharing.iter().map(|chain| chain.step_size).collect::<Vec<_>>()) / 3.0;
+        sharing.retain(|chain| chain.step_size >= least);
+        let pooled = mean(&sharing.iter().map(|chain| chain.step_size.ln()).collect::<Vec<_>>()).exp();
+        sharing.into_iter().for_each(|chain| chain.step_size = pooled);
+    }
+
+    fn pool_metrics(&mut self) {
+        let chains = self.team.chains();
+        let together: Vec<_> =
+            chains.iter().zip(&self.company).filter(|pair| *pair.1).map(|pair| *pair.0).collect();
+        let shared = together.first().map(|first| {
+            let windows: Vec<&Window> = together.iter().map(|chain| &chain.window).collect();
+            let mut metric = Metric::diagonal(&pool::variances(&windows, first.metric.variances()));
+            low_rank::stretch(&mut metric, &windows, self.density.program().cost(), &mut self.rng);
+            Arc::new(metric)
+        });
+        for (chain, &is_in) in self.team.chains_mut().zip(&self.company) {
+            let own =
+                || Arc::new(Metric::diagonal(&pool::variances(&[&chain.window], chain.metric.variances())));
+            chain.metric = shared.clone().filter(|_| is_in).unwrap_or_else(own);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! One error for everything that the crate does.
+
+use std::fmt;
+
+use priorly_graph::Failure;
+use priorly_infer::SampleError;
+
+/// Anything that can go wrong.
+#[derive(thiserror::Error)]
+pub enum Error {
+    /// A model, its data, a file or a setting is at fault. The message names the place and the value.
+    #[error(transparent)]
+    Input(#[from] priorly_model::Error),
+    /// A run was stopped before its first draw.
+    #[error("{}", SampleError::Interrupted)]
+    Interrupted,
+    /// Something else failed, such as a write to a full disk.
+    #[error(transparent)]
+    Failed(#[from] Failure),
+}
+
+impl Error {
+    /// An error in what the user gave.
+    pub fn input(message: impl Into<String>) -> Error {
+        Error::Input(priorly_model::Error::new(message))
+    }
+}
+
+impl From<SampleError> for Error {
+    fn from(error: SampleError) -> Error {
+        match error {
+            SampleError::Input(error) => Error::Input(error),
+            SampleError::Interrupted => Error::Interrupted,
+            SampleError::Failed(failure) => Error::Failed(failure),
+        }
+    }
+}
+
+/// The same as `Display`, since this is what `main` and `unwrap` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

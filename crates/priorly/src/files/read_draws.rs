@@ -1,0 +1,142 @@
+//! Reads draws back from CSV.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use priorly_infer::Draws;
+use priorly_model::{Column, Role};
+
+use super::read_text;
+use crate::error::Error;
+
+/// One chain's iteration numbers, and its rows end to end.
+#[derive(Default)]
+struct Chain {
+    iterations: Vec<f64>,
+    rows: Vec<f64>,
+}
+
+/// The draws in one or more CSV files with the same columns. Each file's chains are added to the others'.
+///
+/// A file doesn't say which variables are parameters, so all are taken to be, but for constants.
+pub fn read_draws(paths: &[impl AsRef<Path>]) -> Result<Draws, Error> {
+    let (mut names, mut chains) = (None, Vec::new());
+    for path in paths.iter().map(AsRef::as_ref) {
+        let at_file = |message: String| Error::input(format!("{}{message}", path.display()));
+        let (own_names, own_chains) = read_table(&read_text(path)?).map_err(at_file)?;
+        if *names.get_or_insert_with(|| own_names.clone()) != own_names {
+            return Err(at_file(format!(
+                " doesn't have the same columns as {}",
+                paths[0].as_ref().display()
+            )));
+        }
+        for (label, rows) in own_chains {
+            if let Some(first) = chains.first().map(Vec::len).filter(|&first| first != rows.len()) {
+                let (own, first) = (rows.len() / own_names.len(), first / own_names.len());
+                return Err(at_file(format!(
+                    ": chain {label} has {own} draws, but the first chain has {first}"
+                )));
+            }
+            if chains.contains(&rows) && paths.len() > 1 {
+                return Err(at_file(format!(
+                    ": chain {label} repeats an earlier chain, which would count its draws twice"
+                )));
+            }
+            chains.push(rows);
+        }
+    }
+    let names: Vec<String> = names.ok_or_else(|| Error::input("no file of draws was given"))?;
+    let first_variable = names.iter().take_while(|name| is_statistic(name)).count();
+    let column = |(position, name): (usize, &String)| {
+        let mut values = chains.iter().flat_map(|rows| rows.iter().skip(position).step_by(names.len()));
+        let is_constant = values.all(|value| value.to_bits() == chains[0][position].to_bits());
+        Column { name: name.clone(), role: if is_constant { Role::Derived } else { Role::Parameter } }
+    };
+    let variables = names.iter().enumerate().skip(first_variable).map(column).collect();
+    Ok(Draws::new(names[..first_variable].to_vec(), variables, chains))
+}
+
+fn is_statistic(name: &str) -> bool {
+    name.ends_with("__")
+}
+
+/// The names of the statistics and then the variables, and each chain's rows. An error is to follow the file's name.
+fn read_table(text: &str) -> Result<(Vec<String>, BTreeMap<u64, Vec<f64>>), String> {
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .comment(Some(b'#'))
+        .from_reader(text.as_bytes());
+    let is_blank = |record: &csv::StringRecord| record.iter().all(|field| field.trim().is_empty());
+    let mut records = reader
+        .into_records()
+        .map(|record| record.expect("the text is valid"))
+        .filter(|record| !is_blank(record));
+    let header = records.next().ok_or(" is empty")?;
+    let header: Vec<&str> = header.iter().map(str::trim).collect();
+    let find = |name: &str| header.iter().position(|own| own.eq_ignore_ascii_case(name));
+    let no_chain = || {
+        format!(
+            " has no `.chain` column in its first row, `{:.60}`; draws are comma-separated, with one header row",
+            header.join(",")
+        )
+    };
+    let (chain_column, iteration_column) = (find(".chain").ok_or_else(no_chain)?, find(".iteration"));
+    // R and pandas add a column of row names with no heading, and spreadsheets add empty ones.
+    let mut kept: Vec<usize> =
+        (0..header.len()).filter(|&i| !header[i].is_empty() && !header[i].starts_with('.')).collect();
+    kept.sort_by_key(|&i| !is_statistic(header[i]));
+    let mut sorted: Vec<&str> = kept.iter().map(|&i| header[i]).collect();
+    sorted.sort_unstable();
+    if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
+        return Err(format!(" has two columns called `{}`", pair[0]));
+    }
+
+    let mut chains: BTreeMap<u64, Chain> = BTreeMap::new();
+    for record in records {
+        let line = record.position().map_or(0, csv::Position::line);
+        if record.len() != header.len() {
+            return Err(format!(
+                ", line {line}: there are {} values, but the header has {}",
+                record.len(),
+                header.len()
+            ));
+        }
+        let number = |i: usize| {
+            record[i].trim().parse::<f64>().map_err(|_| match record[i].trim() {
+                "" | "NA" => format!(", line {line}: `{}` is missing", header[i]),
+                field => format!(", line {line}: `{}` is {field:?}, but must be a number", header[i]),
+            })
+        };
+        let label = number(chain_column)?;
+        if label < 0.0 || label.fract() != 0.0 {
+            return Err(format!(", line {line}: `.chain` is {label}, but must be a whole number"));
+        }
+        let chain = chains.entry(label as u64).or_default();
+        chain.iterations.extend(iteration_column.map(number).transpose()?);
+        kept.iter().try_for_each(|&i| number(i).map(|value| chain.rows.push(value)))?;
+    }
+    if chains.is_empty() || kept.iter().all(|&i| is_statistic(header[i])) {
+        return Err(" holds no draws".to_owned());
+    }
+    let in_order = |(label, chain): (u64, Chain)| Ok((label, chain.in_order(label, kept.len())?));
+    Ok((
+        kept.iter().map(|&i| header[i].to_owned()).collect(),
+        chains.into_iter().map(in_order).collect::<Result<_, String>>()?,
+    ))
+}
+
+impl Chain {
+    /// A sorted spreadsheet would otherwise look like a chain that drifts.
+    fn in_order(self, label: u64, width: usize) -> Result<Vec<f64>, String> {
+        if self.iterations.is_sorted_by(|a, b| a < b) {
+            return Ok(self.rows);
+        }
+        let mut rows: Vec<(&f64, &[f64])> = self.iterations.iter().zip(self.rows.chunks(width)).collect();
+        rows.sort_by(|a, b| a.0.total_cmp(b.0));
+        match rows.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            Some(pair) => Err(format!(": chain {label} has iteration {} twice", pair[0].0)),
+            None => Ok(rows.into_iter().flat_map(|pair| pair.1).copied().collect()),
+        }
+    }
+}

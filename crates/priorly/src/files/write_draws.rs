@@ -1,0 +1,131 @@
+//! Writes draws as CSV while they are made.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use priorly_graph::Failure;
+use priorly_infer::{Batch, SAMPLER_COLUMNS, Sink};
+use priorly_model::Column;
+use rayon::prelude::*;
+use tempfile::TempPath;
+
+use crate::error::Error;
+
+/// About how many numbers one thread turns into text at a time.
+const PIECE_NUMBERS: usize = 4096;
+/// Up to here, every whole number is exact.
+const EXACT_INTEGERS: f64 = 9007199254740992.0;
+
+/// A CSV file of draws. Its numbers reload bit for bit.
+///
+/// The draws go to a temporary file beside it until [`DrawsFile::finish`], so a run that fails
+/// never replaces an earlier file.
+pub struct DrawsFile {
+    path: PathBuf,
+    file: File,
+    /// The temporary file and where it is to go, unless the path is a pipe or a device.
+    pending: Option<(TempPath, PathBuf)>,
+    has_begun: bool,
+    pieces: Vec<Vec<u8>>,
+}
+
+impl DrawsFile {
+    /// Checks that `path` can be written, before any work is spent on the draws.
+    pub fn create(path: &Path) -> Result<DrawsFile, Error> {
+        let open = || -> io::Result<_> {
+            if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+                return Ok((File::create(path)?, None));
+            }
+            let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            let folder = target.parent().unwrap_or(Path::new("."));
+            let temporary = tempfile::Builder::new()
+                .prefix(".priorly-")
+                .make_in(folder, |path| File::create_new(path))?;
+            if let Ok(existing) = target.metadata() {
+                temporary.as_file().set_permissions(existing.permissions())?;
+            }
+            let (file, temporary) = temporary.into_parts();
+            Ok((file, Some((temporary, target))))
+        };
+        let (file, pending) = open()
+            .map_err(|error| Error::input(format!("can't write {}: {}", path.display(), error.kind())))?;
+        Ok(DrawsFile { path: path.to_owned(), file, pending, has_begun: false, pieces: Vec::new() })
+    }
+
+    /// Puts the file in its place. Draws that are not `complete` never replace an earlier file: they
+    /// go beside it, to the path that is returned.
+    pub fn finish(mut self, complete: bool) -> Result<Option<PathBuf>, Error> {
+        let Some((temporary, target)) = self.pending.take() else { return Ok(None) };
+        let aside = (!complete && target.exists()).then(|| self.path.with_extension("interrupted.csv"));
+        temporary.persist(aside.as_ref().unwrap_or(&target)).map_err(|error| self.failure(error))?;
+        Ok(aside)
+    }
+
+    fn failure(&self, error: impl std::fmt::Display) -> Failure {
+        format!("can't write {}: {error}", self.path.display()).into()
+    }
+}
+
+impl Sink for DrawsFile {
+    fn begin(&mut self, variables: &[Column]) -> Result<(), Failure> {
+        if std::mem::replace(&mut self.has_begun, true) && self.file.rewind().is_err() {
+            return Err(self.failure(
+                "the run restarted, and draws that went to a pipe can't be taken back; write to a file",
+            ));
+        }
+        if self.pending.is_some() {
+            self.file.set_len(0).map_err(|error| self.failure(error))?;
+        }
+        let names = [".chain", ".iteration"]
+            .into_iter()
+            .chain(SAMPLER_COLUMNS)
+            .chain(variables.iter().map(|column| column.name.as_str()));
+        let mut header = csv::Writer::from_writer(&self.file);
+        header.write_record(names).and_then(|()| Ok(header.flush()?)).map_err(|error| self.failure(error))
+    }
+
+    fn write(&mut self, batch: &Batch<'_>) -> Result<(), Failure> {
+        let piece_rows = (PIECE_NUMBERS / batch.width).max(1);
+        let mut jobs = Vec::new();
+        for (chain, rows) in (1usize..).zip(&batch.chains) {
+            jobs.extend(
+                rows.chunks(piece_rows * batch.width)
+                    .enumerate()
+                    .map(|(piece, rows)| (chain, batch.first + piece * piece_rows + 1, rows)),
+            );
+        }
+        // A few pieces at a time, so that their text stays in the cache and its memory is reused.
+        self.pieces.resize_with(8 * rayon::current_num_threads(), Vec::new);
+        for jobs in jobs.chunks(self.pieces.len()) {
+            self.pieces
+                .par_iter_mut()
+                .zip(jobs)
+                .for_each(|(text, &(chain, first, rows))| format_rows(text, chain, first, rows, batch.width));
+            self.pieces[..jobs.len()]
+                .iter()
+                .try_for_each(|text| (&self.file).write_all(text))
+                .map_err(|error| self.failure(error))?;
+        }
+        Ok(())
+    }
+}
+
+fn format_rows(text: &mut Vec<u8>, chain: usize, first: usize, rows: &[f64], width: usize) {
+    let (mut integers, mut reals) = (itoa::Buffer::new(), zmij::Buffer::new());
+    text.clear();
+    for (iteration, row) in (first..).zip(rows.chunks(width)) {
+        text.extend_from_slice(integers.format(chain).as_bytes());
+        text.push(b',');
+        text.extend_from_slice(integers.format(iteration).as_bytes());
+        for &value in row {
+            let is_whole =
+                (value as i64 as f64).to_bits() == value.to_bits() && value.abs() <= EXACT_INTEGERS;
+            text.push(b',');
+            text.extend_from_slice(
+                if is_whole { integers.format(value as i64) } else { reals.format(value) }.as_bytes(),
+            );
+        }
+        text.push(b'\n');
+    }
+}
