@@ -9,7 +9,8 @@ pub(crate) fn summary(summary: &Summary, run: &[(&str, u64)], with_variables: bo
         "chains": summary.chains,
         "draws": summary.draws,
         "divergences": summary.divergences,
-        "depth_limit_hits": summary.depth_limit_hits,
+        "stalled_draws": summary.stalled_draws,
+    "depth_limit_hits": summary.depth_limit_hits,
         "e_bfmi": summary.e_bfmi,
         "warnings": summary.failures.iter().chain(&summary.warnings).collect::<Vec<_>>(),
     });

@@ -1,5 +1,6 @@
 //! A compiled program: what to run, and where each value lives. It is the same for every lane count.
 
+use std::fmt;
 use std::sync::Arc;
 
 use priorly_math::AlignedLine;
@@ -158,5 +159,30 @@ pub(crate) enum Rows {
 impl Rows {
     pub(crate) fn new(indices: &Indices) -> Rows {
         if contiguous(indices) { Rows::From(indices[0] as usize) } else { Rows::Listed(indices.clone()) }
+    }
+}
+
+/// A listing of the stages, for seeing what the rewrites made of a model.
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let task = |task: &Task| match task {
+            Task::Map { primitive, .. } => format!("{primitive:?}"),
+            Task::Reduce { reduction, .. } => format!("Σ{reduction:?}"),
+            Task::Spread { .. } => "spread".to_owned(),
+            Task::Gather { .. } => "gather".to_owned(),
+            Task::Scatter { .. } => "scatter".to_owned(),
+            Task::MatrixTimes { .. } => "X·v".to_owned(),
+            Task::TransposeTimes { .. } => "Xᵀ·v".to_owned(),
+        };
+        self.steps.iter().try_for_each(|step| match step {
+            Step::Scalars(code) => writeln!(f, "{} scalar operations", code.len()),
+            Step::Blocks { rows, tasks } => {
+                writeln!(f, "{rows} rows: {}", tasks.iter().map(task).collect::<Vec<_>>().join(" "))
+            }
+            Step::Opaque { to, args, .. } => {
+                writeln!(f, "opaque, from {} arguments to {} rows", args.len(), to.len)
+            }
+            Step::Pick { .. } | Step::Deposit { .. } | Step::Clear(_) => Ok(()),
+        })
     }
 }

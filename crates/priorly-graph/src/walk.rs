@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::expr::{Expr, Id};
+use crate::expr::{Expr, Id, Op};
 
 /// Every expression beneath `roots`, each after its arguments. Those that `skip` accepts are
 /// neither listed nor entered.
@@ -37,9 +37,14 @@ pub(crate) fn dependents(order: &[&Expr], sources: &[Expr]) -> FxHashSet<Id> {
 }
 
 /// For each of `symbols`, whether any of `roots` is computed from it.
-pub fn depends_on(roots: &[Expr], symbols: &[Expr]) -> Vec<bool> {
+pub(crate) fn depends_on(roots: &[Expr], symbols: &[Expr]) -> Vec<bool> {
     let reached: FxHashSet<Id> = ordered(roots).into_iter().map(Expr::id).collect();
     symbols.iter().map(|symbol| reached.contains(&symbol.id())).collect()
+}
+
+/// Whether any of `roots` is computed from a random draw.
+pub fn is_random(roots: &[Expr]) -> bool {
+    ordered(roots).iter().any(|expr| matches!(expr.op(), Op::Opaque(function) if function.is_random()))
 }
 
 /// Rebuilds `roots` from the leaves up. `rule` is given each expression and its new arguments.

@@ -48,8 +48,9 @@ impl Draws {
         draws
     }
 
-    pub(crate) fn append(&mut self, batch: &Batch<'_>) {
-        self.chains.iter_mut().zip(&batch.chains).for_each(|(own, new)| own.extend_from_slice(new));
+    /// Each chain's draws, for the sampler to extend.
+    pub(crate) fn tables(&mut self) -> &mut [Vec<f64>] {
+        &mut self.chains
     }
 
     fn width(&self) -> usize {

@@ -6,7 +6,7 @@ use priorly_model::{Density, Error, Model, Outputs, Rejection};
 use rand::TryRng;
 use rayon::prelude::*;
 
-use crate::diagnostics::{Standard, Summary, too_many_divergences};
+use crate::diagnostics::{Standard, Summary, too_many_divergences, too_many_stalls};
 use crate::draws::{Batch, Draws, SAMPLER_COLUMNS, Sink};
 use crate::error::SampleError;
 use crate::improper::runaway_coordinates;
@@ -142,30 +142,20 @@ impl Run<'_, '_> {
                 Err(SampleError::Interrupted) if !self.draws.is_empty() => true,
                 other => other.map(|()| false)?,
             };
-            if may_restart
-                && !is_interrupted
-                && too_many_divergences(self.divergences, goal * self.settings.chains)
-            {
-                let (count, total) = (self.divergences, self.draws.len() * self.settings.chains);
-                notes.push(format!("{count} of {total} draws diverged, so they were discarded and the run restarted with a smaller step"));
+            let standard = Standard { is_strict: self.settings.draws.is_none(), was_restarted: restarts > 0 };
+            let (summary, planned) =
+                (Summary::in_current_pool(&self.draws, standard), goal * self.settings.chains);
+            let is_rough = too_many_divergences(summary.divergences, planned)
+                || too_many_stalls(summary.stalled_draws, planned);
+            if is_rough && may_restart && !is_interrupted {
+                notes.push(restart_note(&summary));
                 (restarts, goal) = (restarts + 1, first_goal);
-                let mut retuning = Warmup::new(
-                    &mut self.team,
-                    self.density,
-                    Stream::Metric.rng(self.seed),
-                    TARGETS[restarts],
-                );
-                retuning.shrink_steps(RESTART_SHARE)?;
-                warmup += retuning.iterations;
-                self.begin()?;
+                warmup += self.restart(TARGETS[restarts])?;
                 continue;
             }
-            let standard = Standard { is_strict: self.settings.draws.is_none(), was_restarted: restarts > 0 };
-            let summary = Summary::in_current_pool(&self.draws, standard);
-            let may_extend = self.settings.draws.is_none()
-                && goal < first_goal << MOST_DOUBLINGS
-                && self.fits_in_memory(2 * goal);
-            if is_interrupted || is_hopeless || !may_extend || !summary.more_draws_may_help() {
+            let may_extend =
+                standard.is_strict && goal < first_goal << MOST_DOUBLINGS && self.fits_in_memory(2 * goal);
+            if is_interrupted || is_hopeless || !may_extend || !summary.needs_more_draws {
                 break (summary, is_interrupted);
             }
             goal *= 2;
@@ -199,6 +189,14 @@ impl Run<'_, '_> {
         Ok(warmup.iterations)
     }
 
+    /// Begins again with a smaller step, and returns how many iterations its tuning took.
+    fn restart(&mut self, target: f64) -> Result<usize, SampleError> {
+        let mut retuning = Warmup::new(&mut self.team, self.density, Stream::Metric.rng(self.seed), target);
+        retuning.shrink_steps(RESTART_SHARE)?;
+        let iterations = retuning.iterations;
+        self.begin().map(|()| iterations)
+    }
+
     /// Forgets all draws so far.
     fn begin(&mut self) -> Result<(), SampleError> {
         (self.draws, self.divergences) = (no_draws(self.outputs, self.settings), 0);
@@ -218,22 +216,20 @@ impl Run<'_, '_> {
             && !(may_restart && too_many_divergences(self.divergences, goal * chains))
         {
             let left = goal - self.draws.len();
-            self.draw_batch(left.div_ceil(left.div_ceil(most)))?;
+            self.draw_batch(left.div_ceil(left.div_ceil(most)), goal)?;
         }
         Ok(())
     }
 
     /// If it is interrupted, it still keeps as many draws as every chain has made.
-    fn draw_batch(&mut self, len: usize) -> Result<(), SampleError> {
-        let (width, monitor) = (self.width(), self.team.monitor);
+    fn draw_batch(&mut self, len: usize, goal: usize) -> Result<(), SampleError> {
+        let (first, width, monitor) = (self.draws.len(), self.width(), self.team.monitor);
+        self.exchange_tables();
         let drawn = self.team.each(async |member, lanes| {
-            member.points.clear();
-            member.rows.clear();
-            member.rows.reserve(len * width);
+            member.rows.reserve_exact((goal - first) * width);
             for _ in 0..len {
                 let report = member.nuts.transition(&mut member.chain, lanes, MOST_DEPTH).await;
                 let (chain, end) = (&member.chain, member.rows.len() + width);
-                member.points.extend_from_slice(&chain.position);
                 let (depth, steps, is_divergent) =
                     (report.depth.into(), report.steps.into(), report.is_divergent.into());
                 member.rows.extend([
@@ -245,6 +241,8 @@ impl Run<'_, '_> {
                     is_divergent,
                     report.energy,
                 ]);
+                // The point waits in the place of its variables, which are never fewer.
+                member.rows.extend_from_slice(&chain.position);
                 member.rows.resize(end, 0.0);
                 monitor.inspect(|monitor| monitor.advance(1));
             }
@@ -253,30 +251,32 @@ impl Run<'_, '_> {
             return drawn;
         }
 
-        let (first, len) = (
-            self.draws.len(),
-            self.team.members().map(|member| member.rows.len() / width).min().unwrap_or(0),
-        );
+        let end = self.team.members().map(|member| member.rows.len() / width).min().unwrap_or(first);
         let (outputs, seed) = (self.outputs, self.seed);
         let failed: Vec<Vec<usize>> = self
             .team
             .groups
             .par_iter_mut()
-            .map(|group| fill_variables(group, outputs, seed, first..first + len))
+            .map(|group| fill_variables(group, outputs, seed, first..end))
             .collect::<Result<_, _>>()?;
         failed.into_iter().flatten().for_each(|check| self.generated_failures[check] += 1);
+        self.exchange_tables();
 
         let batch = Batch {
             first,
             width,
-            chains: self.team.members().map(|member| &member.rows[..len * width]).collect(),
+            chains: self.draws.tables().iter().map(|rows| &rows[first * width..]).collect(),
         };
         let column = SAMPLER_COLUMNS.iter().position(|&name| name == "divergent__").expect("it is listed");
         self.divergences +=
             batch.chains.iter().flat_map(|rows| rows.chunks(width)).filter(|row| row[column] != 0.0).count();
-        let (sink, draws) = (&mut self.sink, &mut self.draws);
-        rayon::join(|| sink.as_mut().map_or(Ok(()), |sink| sink.write(&batch)), || draws.append(&batch)).0?;
+        self.sink.as_mut().map_or(Ok(()), |sink| sink.write(&batch))?;
         drawn
+    }
+
+    fn exchange_tables(&mut self) {
+        let members = self.team.groups.iter_mut().flat_map(|group| &mut group.members);
+        members.zip(self.draws.tables()).for_each(|(member, table)| std::mem::swap(&mut member.rows, table));
     }
 
     fn rejection_warnings(&self) -> Vec<String> {
@@ -291,6 +291,14 @@ impl Run<'_, '_> {
         }));
         warnings
     }
+}
+
+fn restart_note(Summary { divergences, stalled_draws, chains, draws, .. }: &Summary) -> String {
+    let stalled = if *stalled_draws > 0 { format!(" and {stalled_draws} stalled") } else { String::new() };
+    format!(
+        "{divergences} of {} draws diverged{stalled}, so all were discarded and the run restarted with a smaller step",
+        chains * draws
+    )
 }
 
 /// One warning for each line whose checks have failed.
@@ -320,12 +328,12 @@ fn fill_variables(
     let mut failed = Vec::new();
     for member in &mut group.members {
         let dimension = member.chain.position.len();
-        for start in (0..draws.len()).step_by(evaluator.lanes()) {
-            let rows = start..draws.len().min(start + evaluator.lanes());
-            for (lane, row) in rows.clone().enumerate() {
-                evaluator.set_point(lane, &member.points[row * dimension..][..dimension]);
-                *evaluator.rng(lane) =
-                    Stream::Generated { chain: member.chain.index, draw: draws.start + row }.rng(seed);
+        member.rows.truncate(draws.end * width);
+        for start in draws.clone().step_by(evaluator.lanes()) {
+            let rows = start..draws.end.min(start + evaluator.lanes());
+            for (lane, draw) in rows.clone().enumerate() {
+                evaluator.set_point(lane, &member.rows[draw * width + SAMPLER_COLUMNS.len()..][..dimension]);
+                *evaluator.rng(lane) = Stream::Generated { chain: member.chain.index, draw }.rng(seed);
             }
             evaluator.run()?;
             for (lane, row) in rows.enumerate() {

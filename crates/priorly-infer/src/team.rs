@@ -25,8 +25,7 @@ pub fn on_threads<T: Send>(threads: Option<usize>, work: impl FnOnce() -> T + Se
 pub(crate) struct Member {
     pub chain: Chain,
     pub nuts: Nuts,
-    /// The draws of the batch in progress: their points, and their rows of the output.
-    pub points: Vec<f64>,
+    /// The chain's table of draws, which is lent to it for each batch.
     pub rows: Vec<f64>,
 }
 
@@ -61,7 +60,7 @@ impl<'a> Team<'a> {
         let member = |index| Member {
             chain: Chain::new(index, seed, density.dimension(), density.rejections().len()),
             nuts: Nuts::default(),
-            points: Vec::new(),
+
             rows: Vec::new(),
         };
         let group = |group: usize| Group {

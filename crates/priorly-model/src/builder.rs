@@ -1,12 +1,12 @@
 //! Building a model in Rust.
 
-use priorly_graph::Expr;
+use priorly_graph::{Expr, is_random};
 
 use crate::compile::Role;
 use crate::distribution::Distribution;
 use crate::domain::Domain;
 use crate::error::{Error, Origin, Result};
-use crate::model::{Context, Model, Stage, Subject};
+use crate::model::{Context, Mark, Model, Stage, Statement, Subject};
 use crate::tensor::Tensor;
 
 /// Runs one call of the builder, which leaves no trace if it fails, and whose errors name its caller.
@@ -18,7 +18,9 @@ fn attempt<T>(
 ) -> Result<T> {
     let (context, mark) = (Context::at(Origin::caller(), stage), model.mark());
     let (unknowns, outputs) = (model.unknowns.len(), model.outputs.len());
-    call(model, &context).map_err(|error| {
+    let result =
+        call(model, &context).and_then(|result| model.refuse_draws_since(mark, unknowns).map(|()| result));
+    result.map_err(|error| {
         model.roll_back(mark);
         model.unknowns.truncate(unknowns);
         model.outputs.truncate(outputs);
@@ -36,6 +38,21 @@ impl Model {
     /// A model with nothing in it.
     pub fn new() -> Model {
         Model::default()
+    }
+
+    /// A density that holds a forecast would change at random, which no sampler can follow.
+    fn refuse_draws_since(&self, mark: Mark, unknowns: usize) -> Result<()> {
+        if self.outputs.iter().all(|output| output.role != Role::Generated) {
+            return Ok(());
+        }
+        let terms = self.statements[mark.statements..].iter().map(Statement::total);
+        let roots: Vec<Expr> =
+            terms.chain(self.unknowns[unknowns..].iter().map(|unknown| unknown.value.clone())).collect();
+        if is_random(&roots) {
+            Err(Error::new("a forecast is drawn after the fit, so the density can't depend on it"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Adds an unknown with this prior, confined to the prior's support. It has an element for each
@@ -99,8 +116,11 @@ impl Model {
 
     /// Adds the sum of `terms` to the log density.
     #[track_caller]
-    pub fn factor(&mut self, terms: impl Into<Tensor>) {
-        self.add_factor(&Context::at(Origin::caller(), Stage::Density), terms.into());
+    pub fn factor(&mut self, terms: impl Into<Tensor>) -> Result<()> {
+        attempt(self, Stage::Density, |model, context| {
+            model.add_factor(context, terms.into());
+            Ok(())
+        })
     }
 
     /// Reports a function of the unknowns with each draw, and returns it.

@@ -31,7 +31,7 @@ impl Condition {
 
     /// How many elements fail, by row.
     pub(crate) fn failures(&self) -> Expr {
-        self.holds.map(Expr::not).sum()
+        self.holds.size() as f64 - self.holds.sum()
     }
 }
 

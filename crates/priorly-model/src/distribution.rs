@@ -104,7 +104,8 @@ impl Distribution {
         })
     }
 
-    /// The log density of each element or item of `variate`. The arguments are not checked.
+    /// The log density of each element or item of `variate`, which is −∞ for a number outside the
+    /// support. The arguments are not checked.
     pub fn log_density(&self, variate: &Tensor) -> Result<Tensor> {
         let (_, item) = self.shapes()?;
         let terms = match &self.family.0.form {
@@ -120,7 +121,11 @@ impl Distribution {
                 over_items(&args, |items| Ok(vec![Tensor::scalar(log_density(items)?)]))?.remove(0)
             }
         };
-        let conditions = self.bounds().map_or(Ok(Vec::new()), |bounds| bounds.conditions(variate))?;
+        let slot = self.family.variate();
+        let mut conditions = Vec::new();
+        for support in self.bounds().iter().chain((slot.rank == 0).then_some(&slot.domain)) {
+            conditions.extend(support.conditions(variate)?);
+        }
         conditions.iter().filter(|condition| !condition.is_implied).try_fold(terms, |terms, condition| {
             condition.holds.combine(&terms, |is_inside, term| is_inside.select(term, f64::NEG_INFINITY))
         })

@@ -122,7 +122,7 @@ pub type Naming<'a> = &'a dyn Fn(usize) -> Subject;
 /// How much a model held at some moment.
 #[derive(Clone, Copy)]
 pub struct Mark {
-    statements: usize,
+    pub(crate) statements: usize,
     checks: usize,
 }
 

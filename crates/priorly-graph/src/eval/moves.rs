@@ -10,6 +10,10 @@ use super::Layout;
 use crate::program::Rows;
 
 pub(super) fn spread(layout: Layout, to: &mut [Line], data: &[f64]) {
+    if layout.lanes == 1 {
+        // The compiler makes gathers and scatters of the general loop, which are far slower.
+        return to.as_flattened_mut()[..data.len()].copy_from_slice(data);
+    }
     with_lanes!(layout.lanes, L => with_simd!(layout.level, simd => spread_tiles::<_, L>(simd, to, data)));
 }
 

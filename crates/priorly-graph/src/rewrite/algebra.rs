@@ -1,10 +1,10 @@
-//! Local algebra: shares equal expressions, settles comparisons by their ranges, and hoists scalar
-//! factors out of vectors until a sum absorbs them.
+//! Local algebra: shares equal expressions, settles comparisons by their ranges, skips needless
+//! copies, and hoists scalar factors out of vectors until a sum absorbs them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::intern::Interner;
-use crate::expr::{Expr, Id, Op, Reduction};
+use crate::expr::{Expr, Id, Indices, Op, Reduction};
 use crate::primitive::Primitive::{self, *};
 use crate::walk::{ordered, ordered_until};
 
@@ -21,6 +21,7 @@ pub(crate) fn simplify(roots: &[Expr], rounding: Rounding) -> Vec<Expr> {
         compared: compared(roots),
         interner: Interner::default(),
         done: FxHashMap::default(),
+        owners: FxHashMap::default(),
     };
     simplifier.simplify(roots)
 }
@@ -44,6 +45,15 @@ struct Simplifier {
     compared: FxHashSet<Id>,
     interner: Interner,
     done: FxHashMap<Id, Expr>,
+    /// For each scatter, what is added to each of its rows.
+    owners: FxHashMap<Id, Vec<Owner>>,
+}
+
+#[derive(Clone, Copy)]
+enum Owner {
+    Nobody,
+    One { part: u32, row: u32 },
+    Several,
 }
 
 impl Simplifier {
@@ -53,7 +63,10 @@ impl Simplifier {
             let is_free = self.rounding == Rounding::Free && !self.compared.contains(&expr.id());
             let result = match self.done.get(&rebuilt.id()) {
                 Some(result) => result.clone(),
-                None => match settle(&rebuilt).or_else(|| is_free.then(|| rearrange(&rebuilt))?) {
+                None => match settle(&rebuilt)
+                    .or_else(|| self.bypass_scatter(&rebuilt))
+                    .or_else(|| is_free.then(|| rearrange(&rebuilt))?)
+                {
                     Some(better) => self.simplify(&[better]).remove(0),
                     None => self.interner.intern(rebuilt),
                 },
@@ -62,6 +75,32 @@ impl Simplifier {
             self.done.insert(expr.id(), result);
         }
         roots.iter().map(|root| self.done[&root.id()].clone()).collect()
+    }
+
+    /// A gather from a scatter, as a gather from the one part that fills those rows.
+    fn bypass_scatter(&mut self, expr: &Expr) -> Option<Expr> {
+        let (Op::Gather(indices), [source]) = (expr.op(), expr.args()) else { return None };
+        let Op::Scatter(places) = source.op() else { return None };
+        let owners = self.owners.entry(source.id()).or_insert_with(|| {
+            let mut owners = vec![Owner::Nobody; source.len()];
+            for (part, places) in (0..).zip(places.iter()) {
+                for (row, &place) in (0..).zip(places.iter()) {
+                    let owner = &mut owners[place as usize];
+                    *owner = if matches!(owner, Owner::Nobody) {
+                        Owner::One { part, row }
+                    } else {
+                        Owner::Several
+                    };
+                }
+            }
+            owners
+        });
+        let Owner::One { part: first, .. } = owners[indices[0] as usize] else { return None };
+        let rows = indices.iter().map(|&index| match owners[index as usize] {
+            Owner::One { part, row } if part == first => Some(row),
+            _ => None,
+        });
+        Some(source.args()[first as usize].gather(rows.collect::<Option<Indices>>()?))
     }
 }
 

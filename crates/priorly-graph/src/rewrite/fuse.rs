@@ -21,6 +21,7 @@ pub(crate) fn fuse(roots: &[Expr]) -> Vec<Expr> {
                 let (a, b) = factors(own(position).filter(|arg| arg.len() == expr.len())?)?;
                 Some(Expr::map(with_product(*primitive, position), &[a, b, &args[1 - position]]))
             }),
+            Op::Map(Detach) => Some(args[0].clone()),
             Op::Reduce(Reduction::Sum) => own(0).and_then(fuse_sum),
             _ => None,
         };

@@ -4,6 +4,7 @@ mod algebra;
 mod fuse;
 mod intern;
 mod merge;
+mod squares;
 mod sums;
 
 pub(crate) use algebra::{Rounding, simplify};

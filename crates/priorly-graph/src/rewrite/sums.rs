@@ -4,6 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::algebra::scaled;
+use super::squares::reduce_squares;
 use crate::expr::{Expr, Indices, Op, Reduction};
 use crate::primitive::Primitive::*;
 use crate::walk::{ordered_until, transform};
@@ -42,6 +43,11 @@ impl Term {
     }
 
     fn total(self) -> Expr {
+        if let Some(reduced) =
+            self.rows.applies(Square).and_then(|args| reduce_squares(&args[0], &self.weights))
+        {
+            return self.scale * reduced;
+        }
         let total = match self.weights.number() {
             _ if self.rows.unrepeated().len() == 1 => self.weights.sum().guarded_mul(self.rows.unrepeated()),
             Some(weight) => weight * self.rows.sum(),

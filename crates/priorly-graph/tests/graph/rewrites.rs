@@ -20,8 +20,8 @@ fn equal_rows_are_merged() {
 #[test]
 fn work_on_gathered_unknowns_is_done_before_the_gather() {
     let (effects, groups) = (Expr::symbol(9), (0..ROWS as u32).map(|row| row % 9).collect::<Indices>());
-    let total = (effects.gather(groups).exp().lgamma() - uniform(&mut rng(1), ROWS)).square().sum();
-    assert!(cost_per_row(&total, &[effects]) < 10.0);
+    let total = (effects.gather(groups).exp().lgamma() - uniform(&mut rng(1), ROWS)).abs().sum();
+    assert!(cost_per_row(&total, &[effects]) < 12.0);
 }
 
 #[test]
@@ -62,4 +62,26 @@ fn a_sum_of_logarithms_holds_at_extremes() {
 fn what_is_rounded_is_divided_exactly() {
     let x = [Expr::symbol(3)];
     assert_eq!(at(&(&x[0] / 49.0).floor().sum(), &x, &[49.0; 3])[0], 3.0);
+}
+
+#[test]
+fn a_linear_sum_of_squares_becomes_a_triangular_factor() {
+    let (slopes, effects, entries) = (Expr::symbol(3), Expr::symbol(4), uniform(&mut rng(1), 3 * ROWS));
+    let groups: Indices = (0..ROWS as u32).map(|row| row % 4).collect();
+    let fitted = DataMatrix::new(ROWS, 3, |i, j| entries[3 * i + j]).times(&slopes)
+        + effects.gather(groups)
+        + slopes.at(1).exp();
+    let residuals = (fitted - uniform(&mut rng(2), ROWS)) / (Expr::from(uniform(&mut rng(3), ROWS)) + 2.0);
+    assert!(cost_per_row(&residuals.square().sum(), &[slopes, effects]) < 0.1);
+}
+
+#[test]
+fn badly_scaled_predictors_keep_their_digits() {
+    // Years since 10^9, and residuals of exactly ±1/1024 at an intercept of −2 × 10^9 and a slope of 2.
+    let years: Expr = (0..ROWS).map(|row| 1e9 + row as f64).collect();
+    let values: Expr = (0..ROWS).map(|row| 2.0 * row as f64 + [1.0, -1.0][row % 2] / 1024.0).collect();
+    let line = [Expr::symbol(2)];
+    let total = (values - (line[0].at(0) + line[0].at(1) * years)).square().sum();
+    let ratio = at(&total, &line, &[-2e9, 2.0])[0] / (ROWS as f64 / 1024.0 / 1024.0);
+    assert!((ratio - 1.0).abs() < 1e-3, "{ratio}");
 }

@@ -8,7 +8,7 @@ mod verdict;
 use priorly_graph::Failure;
 use rayon::prelude::*;
 pub use variable::{Undefined, VariableSummary};
-pub(crate) use verdict::{Standard, some_of, too_many_divergences};
+pub(crate) use verdict::{Standard, some_of, too_many_divergences, too_many_stalls};
 
 use crate::draws::Draws;
 use crate::nuts::MOST_DEPTH;
@@ -16,6 +16,8 @@ use crate::team::on_threads;
 
 /// How many neighbouring variables are read from the table together.
 const NEIGHBOURS: usize = 8;
+const STALL_ACCEPTANCE: f64 = 0.1;
+const SHORTEST_STALL: usize = 5;
 
 /// Every variable's estimates and diagnostics, and the verdict on the whole sample.
 #[derive(Clone, Debug)]
@@ -28,6 +30,8 @@ pub struct Summary {
     pub draws: usize,
     /// How many draws ended a trajectory that diverged.
     pub divergences: usize,
+    /// How many draws were made in a stall: a run of transitions that accepted almost nothing.
+    pub stalled_draws: usize,
     /// How many draws ended a trajectory that reached the depth limit.
     pub depth_limit_hits: usize,
     /// Each chain's energy Bayesian fraction of missing information (Betancourt, 2016).
@@ -36,8 +40,8 @@ pub struct Summary {
     pub warnings: Vec<String>,
     /// Why the sample can't be trusted, and what to try.
     pub failures: Vec<String>,
-    has_mixed: bool,
-    is_too_divergent: bool,
+    /// Whether the only thing wrong is what more draws could put right.
+    pub(crate) needs_more_draws: bool,
 }
 
 impl Summary {
@@ -66,14 +70,16 @@ impl Summary {
             chains: draws.chains(),
             draws: draws.len(),
             divergences: count("divergent__", |flag| flag != 0.0),
+            stalled_draws: draws
+                .get("accept_stat__")
+                .map_or(0, |rates| rates.chunks(draws.len().max(1)).map(stalled_draws).sum()),
             depth_limit_hits: count("treedepth__", |depth| depth >= f64::from(MOST_DEPTH)),
             e_bfmi: draws
                 .get("energy__")
                 .map_or(Vec::new(), |energy| energy.chunks(draws.len().max(1)).map(e_bfmi).collect()),
             warnings: Vec::new(),
             failures: Vec::new(),
-            has_mixed: true,
-            is_too_divergent: false,
+            needs_more_draws: false,
         };
         verdict::judge(&mut summary, standard);
         summary
@@ -88,10 +94,6 @@ impl Summary {
     pub fn get(&self, name: &str) -> Option<&VariableSummary> {
         self.variables.iter().find(|variable| variable.name == name)
     }
-
-    pub(crate) fn more_draws_may_help(&self) -> bool {
-        !self.has_mixed && !self.is_too_divergent
-    }
 }
 
 impl std::ops::Index<&str> for Summary {
@@ -100,6 +102,13 @@ impl std::ops::Index<&str> for Summary {
     fn index(&self, name: &str) -> &VariableSummary {
         self.get(name).unwrap_or_else(|| panic!("there is no variable called `{name}`"))
     }
+}
+
+/// A step that is too large for a funnel's neck often turns back before its error counts as a
+/// divergence, and the chain just stays where it is.
+fn stalled_draws(acceptance: &[f64]) -> usize {
+    let runs = acceptance.split(|&rate| rate >= STALL_ACCEPTANCE).map(<[f64]>::len);
+    runs.filter(|&len| len >= SHORTEST_STALL).sum()
 }
 
 fn e_bfmi(energies: &[f64]) -> f64 {

@@ -28,6 +28,11 @@ pub(crate) fn too_many_divergences(divergences: usize, draws: usize) -> bool {
     divergences * 1000 > draws
 }
 
+/// Whether more than 0.5% of the draws were made in stalls.
+pub(crate) fn too_many_stalls(stalled: usize, draws: usize) -> bool {
+    stalled * 200 > draws
+}
+
 /// The first few of `items`, and how many more there are.
 pub(crate) fn some_of(items: &[String]) -> String {
     let named = items[..items.len().min(MOST_NAMED)].join(", ");
@@ -134,12 +139,18 @@ pub(super) fn judge(summary: &mut Summary, standard: Standard) {
     warnings.extend(doubts.chain(undefined(&others, Undefined::NotFinite)));
 
     let (divergences, total) = (summary.divergences, summary.chains * summary.draws);
-    let is_too_divergent =
-        too_many_divergences(divergences, total) || standard.was_restarted && divergences > 0;
-    if is_too_divergent {
+    let troubles = [
+        (divergences, too_many_divergences(divergences, total), "diverged"),
+        (summary.stalled_draws, too_many_stalls(summary.stalled_draws, total), "stalled"),
+    ];
+    // After a restart, one is too many, since a small step can hide a funnel.
+    let trouble = troubles
+        .into_iter()
+        .find(|&(count, is_too_many, _)| is_too_many || standard.was_restarted && count > 0);
+    if let Some((count, _, verb)) = trouble {
         let even = if standard.was_restarted { ", even with a smaller step" } else { "" };
         failures.push(format!(
-            "{divergences} of {total} draws diverged{even}, so part of the posterior may have been missed. \
+            "{count} of {total} draws {verb}{even}, so part of the posterior may have been missed. \
              Write hierarchical effects as `mu + tau * z` with `z ~ std_normal()`, and declare the bounds that the model needs"
         ));
     } else if divergences > 0 {
@@ -162,6 +173,6 @@ pub(super) fn judge(summary: &mut Summary, standard: Standard) {
             some_of(&low)
         ));
     }
-    (summary.warnings, summary.failures, summary.has_mixed, summary.is_too_divergent) =
-        (warnings, failures, has_mixed, is_too_divergent);
+    (summary.warnings, summary.failures) = (warnings, failures);
+    summary.needs_more_draws = !has_mixed && trouble.is_none();
 }

@@ -1,6 +1,6 @@
 //! The built-in distributions, with Stan's names and parameters.
 //!
-//! To add one, write its file, list it below, and give it a row in `tests/distributions.rs`.
+//! To add one, write its file, list it below, and give it a row in `tools/references.py`.
 
 mod bernoulli;
 mod bernoulli_logit;

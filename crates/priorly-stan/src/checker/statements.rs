@@ -145,7 +145,9 @@ impl Checker<'_> {
         };
         match self.variables[*slot].owner {
             Err(what) => {
-                return Err(self.error(target.span, format!("`{name}` is {what}, so it can't be assigned to")));
+                return Err(
+                    self.error(target.span, format!("`{name}` is {what}, so it can't be assigned to"))
+                );
             }
             Ok(owner) if owner != self.block => {
                 return Err(self.error(

@@ -36,8 +36,17 @@ impl Parser<'_> {
         Ok(condition)
     }
 
+    /// Whether a `{` here opens an array, as in `{1, 2} ~ poisson(3);`, and not a scope.
+    fn at_array_variate(&self) -> bool {
+        let head = self.tokens[self.next..].iter().take_while(|token| !matches!(token.text, "~" | ";"));
+        let (count, open) = head.fold((0, 0), |(count, open), token| {
+            (count + 1, open + i32::from(token.text == "{") - i32::from(token.text == "}"))
+        });
+        self.ahead(count).text == "~" && open == 0 && self.ahead(count.saturating_sub(1)).text == "}"
+    }
+
     fn action(&mut self) -> Result<Action> {
-        if self.eat("{") {
+        if !self.at_array_variate() && self.eat("{") {
             return Ok(Action::Scope(self.statements()?));
         } else if self.eat(";") {
             return Ok(Action::Scope(Vec::new()));

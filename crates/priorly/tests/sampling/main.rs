@@ -1,0 +1,30 @@
+//! The sampler on targets whose answers are known. Every run is seeded.
+
+mod bias;
+mod hard_targets;
+mod runs;
+
+use priorly::{Data, Fit, Model, Settings, StanProgram, sample};
+
+fn model(text: &str) -> Model {
+    StanProgram::parse("test.stan", text).unwrap().bind(&Data::new(), 1).unwrap()
+}
+
+fn fit(text: &str, seed: u64) -> Fit {
+    sample(&model(text), &Settings::seeded(seed)).unwrap()
+}
+
+/// Each named mean must be within four standard errors of its exact value.
+#[track_caller]
+fn assert_means(fit: &Fit, expected: &[(&str, f64)]) {
+    assert!(fit.summary.is_trusted(), "{:?}", fit.summary.failures);
+    for &(name, exact) in expected {
+        let own = &fit.summary[name];
+        assert!(
+            (own.mean - exact).abs() <= 4.0 * own.mcse_mean,
+            "{name} is {} ± {}, not {exact}",
+            own.mean,
+            own.mcse_mean
+        );
+    }
+}
