@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use priorly::files::{DrawsFile, parse_value, read_draws, read_text};
-use priorly::{Error, Monitor, Settings, Sink, Summary, sample_into};
+use priorly::{Error, Infer, Monitor, Settings, Summary};
 use serde_json::json;
 
 use crate::arguments::{self, Shared};
@@ -33,8 +33,9 @@ pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<O
         threads: shared.threads.map(usize::from),
         monitor: Some(monitor.clone()),
     };
-    let fit = progress::watch(&monitor, || {
-        sample_into(&model, &settings, file.as_mut().map(|file| file as &mut dyn Sink))
+    let fit = progress::watch(&monitor, || match &mut file {
+        Some(file) => model.sample_into(&settings, file),
+        None => model.sample(&settings),
     })??;
     if let Some(aside) = file.map_or(Ok(None), |file| file.finish(!fit.is_interrupted))? {
         tell("note", &format!("the earlier file was kept; these draws are in {}", aside.display()));
@@ -50,7 +51,12 @@ pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<O
 }
 
 pub(crate) fn summary(arguments: &arguments::Summary, shared: &Shared) -> Result<Outcome, Error> {
-    report(&Summary::of(&read_draws(&arguments.draws)?, shared.threads.map(usize::from))?, &[], shared, true)
+    let draws = read_draws(&arguments.draws)?;
+    let mut summary = Summary::of(&draws, shared.threads.map(usize::from))?;
+    if draws.get("divergent__").is_none() {
+        summary.warnings.push("there is no `divergent__` column, so divergences were not checked".to_owned());
+    }
+    report(&summary, &[], shared, true)
 }
 
 /// Prints a summary, with facts about the `run` that made it, and its verdict.

@@ -125,7 +125,8 @@ fn through_map(primitive: Primitive, result: &Expr, position: usize, adjoint: &A
             let mut share = adjoint.times(&primitive.partial(args, result, position)?);
             // These can pass over an argument that is infinite or NaN.
             share.masked |= match primitive {
-                Primitive::GuardedMul => position == 1 && !(args[0].range().low > 0.0),
+                Primitive::GuardedMul if args[0].range().low > 0.0 => false,
+                Primitive::GuardedMul => position == 1,
                 Primitive::Min | Primitive::Max => true,
                 _ => false,
             };

@@ -1,7 +1,7 @@
 //! Products and factorisations of unknown matrices, which are expressions in row-major order.
 
 use priorly_math::lanes::{rows, rows_mut};
-use priorly_math::{matrix, with_lanes, with_simd};
+use priorly_math::{Simd, matrix, with_lanes, with_simd};
 
 use crate::derivative::Adjoint;
 use crate::expr::{Expr, Indices};
@@ -40,19 +40,19 @@ enum Routine {
 
 impl Routine {
     #[inline(always)]
-    fn run<const L: usize>(self, args: &[&[f64]], result: &mut [[f64; L]]) {
+    fn run<S: Simd, const L: usize>(self, simd: S, args: &[&[f64]], result: &mut [[f64; L]]) {
         let first = rows::<L>(args[0]);
         let side = first.len().isqrt();
         match self {
-            Routine::Multiply(inner) => matrix::multiply(result, first, rows(args[1]), inner),
-            Routine::Cholesky => matrix::cholesky(result, first, side),
+            Routine::Multiply(inner) => matrix::multiply(simd, result, first, rows(args[1]), inner),
+            Routine::Cholesky => matrix::cholesky(simd, result, first, side),
             Routine::CholeskyAdjoint => {
                 result.copy_from_slice(rows(args[1]));
-                matrix::cholesky_adjoint(result, first, side);
+                matrix::cholesky_adjoint(simd, result, first, side);
             }
             Routine::Solve { transposed } => {
                 result.copy_from_slice(rows(args[1]));
-                matrix::solve_triangle(result, first, side, transposed);
+                matrix::solve_triangle(simd, result, first, side, transposed);
             }
         }
     }
@@ -60,7 +60,7 @@ impl Routine {
 
 impl Opaque for Routine {
     fn evaluate(&self, Call { level, lanes, args, result, .. }: Call<'_>) -> Result<(), Failure> {
-        with_lanes!(lanes, L => with_simd!(level, _ => self.run::<L>(args, rows_mut(result))));
+        with_lanes!(lanes, L => with_simd!(level, simd => self.run::<_, L>(simd, args, rows_mut(result))));
         Ok(())
     }
 

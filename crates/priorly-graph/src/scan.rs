@@ -114,13 +114,13 @@ impl Scan {
     }
 
     #[inline(always)]
-    fn run_affine<const L: usize>(&self, args: &[&[f64]], sequence: &mut [[f64; L]]) {
+    fn run_affine<S: Simd, const L: usize>(&self, simd: S, args: &[&[f64]], sequence: &mut [[f64; L]]) {
         let (slopes, offsets) = (rows::<L>(args[1]), rows::<L>(args[2]));
         let mut carry = rows::<L>(args[0])[0];
         for count in 0..self.steps {
             let (read, write) = self.direction.rows(count, self.steps);
             let (slope, offset) = (slopes[read.min(slopes.len() - 1)], offsets[read]);
-            let moved = multiply_add(slope, carry, offset);
+            let moved = multiply_add(simd, slope, carry, offset);
             for lane in 0..L {
                 carry[lane] = if slope[lane] == 0.0 { offset[lane] } else { moved[lane] };
             }
@@ -178,7 +178,7 @@ impl Opaque for Scan {
         }
         with_lanes!(lanes, L => match &self.program {
             Some(program) => with_simd!(level, simd => self.run_body::<_, L>(simd, program, args, rows_mut(result))),
-            None => with_simd!(level, _ => self.run_affine::<L>(args, rows_mut(result))),
+            None => with_simd!(level, simd => self.run_affine::<_, L>(simd, args, rows_mut(result))),
         });
         Ok(())
     }

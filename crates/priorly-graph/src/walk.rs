@@ -6,7 +6,7 @@ use crate::expr::{Expr, Id, Op};
 
 /// Every expression beneath `roots`, each after its arguments. Those that `skip` accepts are
 /// neither listed nor entered.
-pub(crate) fn ordered_until<'a>(roots: &'a [Expr], skip: impl Fn(&Expr) -> bool) -> Vec<&'a Expr> {
+pub(crate) fn ordered_until(roots: &[Expr], skip: impl Fn(&Expr) -> bool) -> Vec<&Expr> {
     let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
     let mut pending: Vec<(&Expr, bool)> = roots.iter().rev().map(|root| (root, false)).collect();
     while let Some((expr, entered)) = pending.pop() {

@@ -1,6 +1,6 @@
 //! Samplers and diagnostics.
 //!
-//! [`sample`] runs chains of NUTS until the draws can be trusted, or says why they can't.
+//! [`Infer::sample`] runs chains of NUTS until the draws can be trusted, or says why they can't.
 
 mod chain;
 mod coroutines;
@@ -18,6 +18,25 @@ mod warmup;
 
 pub use draws::{Batch, Draws, SAMPLER_COLUMNS, Sink};
 pub use error::SampleError;
-pub use run::{Fit, sample, sample_into};
+use priorly_model::Model;
+pub use run::Fit;
 pub use settings::{Monitor, Phase, Settings};
-pub use team::on_threads;
+
+/// The ways to find a [`Model`]'s posterior.
+pub trait Infer {
+    /// Samples it with NUTS. Check [`diagnostics::Summary::is_trusted`] before using the draws.
+    fn sample(&self, settings: &Settings) -> Result<Fit, SampleError>;
+
+    /// [`Infer::sample`], which also gives the draws to a `sink` as they are made.
+    fn sample_into(&self, settings: &Settings, sink: &mut dyn Sink) -> Result<Fit, SampleError>;
+}
+
+impl Infer for Model {
+    fn sample(&self, settings: &Settings) -> Result<Fit, SampleError> {
+        run::sample(self, settings, None)
+    }
+
+    fn sample_into(&self, settings: &Settings, sink: &mut dyn Sink) -> Result<Fit, SampleError> {
+        run::sample(self, settings, Some(sink))
+    }
+}

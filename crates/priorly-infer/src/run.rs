@@ -6,7 +6,7 @@ use priorly_model::{Density, Error, Model, Outputs, Rejection};
 use rand::TryRng;
 use rayon::prelude::*;
 
-use crate::diagnostics::{Standard, Summary, too_many_divergences, too_many_stalls};
+use crate::diagnostics::{Standard, Summary, too_many_divergences};
 use crate::draws::{Batch, Draws, SAMPLER_COLUMNS, Sink};
 use crate::error::SampleError;
 use crate::improper::runaway_coordinates;
@@ -41,13 +41,7 @@ pub struct Fit {
     pub is_interrupted: bool,
 }
 
-/// Samples a model's posterior with NUTS. Check [`Summary::is_trusted`] before using the draws.
-pub fn sample(model: &Model, settings: &Settings) -> Result<Fit, SampleError> {
-    sample_into(model, settings, None)
-}
-
-/// [`sample`], which also gives the draws to a `sink` as they are made.
-pub fn sample_into(
+pub(crate) fn sample(
     model: &Model,
     settings: &Settings,
     sink: Option<&mut dyn Sink>,
@@ -143,11 +137,8 @@ impl Run<'_, '_> {
                 other => other.map(|()| false)?,
             };
             let standard = Standard { is_strict: self.settings.draws.is_none(), was_restarted: restarts > 0 };
-            let (summary, planned) =
-                (Summary::in_current_pool(&self.draws, standard), goal * self.settings.chains);
-            let is_rough = too_many_divergences(summary.divergences, planned)
-                || too_many_stalls(summary.stalled_draws, planned);
-            if is_rough && may_restart && !is_interrupted {
+            let summary = Summary::in_current_pool(&self.draws, standard);
+            if summary.is_rough && may_restart && !is_interrupted {
                 notes.push(restart_note(&summary));
                 (restarts, goal) = (restarts + 1, first_goal);
                 warmup += self.restart(TARGETS[restarts])?;

@@ -16,7 +16,10 @@ const MOST_THREADS: usize = 1024;
 
 /// Runs `work` in a thread pool of its own, since a global one would hang after a fork. Without a
 /// number of `threads`, there is one for each core.
-pub fn on_threads<T: Send>(threads: Option<usize>, work: impl FnOnce() -> T + Send) -> Result<T, Failure> {
+pub(crate) fn on_threads<T: Send>(
+    threads: Option<usize>,
+    work: impl FnOnce() -> T + Send,
+) -> Result<T, Failure> {
     let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.clamp(1, MOST_THREADS)).build()?.install(work))
 }

@@ -3,6 +3,8 @@
 //! *By row*, a row's lanes are adjacent; the evaluator stores values so. *By lane*, each [`Wide`]
 //! holds one lane's eight rows, which is how they meet data.
 
+use fearless_simd::{f64x2, f64x4, f64x8};
+
 use crate::prelude::*;
 use crate::{Line, WIDTH, Wide};
 
@@ -78,8 +80,20 @@ pub fn zip<const L: usize>(mut a: [f64; L], b: [f64; L], combine: impl Fn(f64, f
     a
 }
 
-/// `a × b + c`, lane by lane, rounded twice so that it is fast on every CPU.
+/// `a × b + c`, lane by lane. Left to itself, the compiler would vectorise loops of this across rows, with slow gathers.
 #[inline(always)]
-pub fn multiply_add<const L: usize>(a: [f64; L], b: [f64; L], c: [f64; L]) -> [f64; L] {
-    zip(zip(a, b, |a, b| a * b), c, |product, c| product + c)
+pub fn multiply_add<S: Simd, const L: usize>(simd: S, a: [f64; L], b: [f64; L], mut c: [f64; L]) -> [f64; L] {
+    macro_rules! within {
+        ($register:ident) => {{
+            let result = $register::from_fn(simd, |i| a[i % L])
+                .mul_add($register::from_fn(simd, |i| b[i % L]), $register::from_fn(simd, |i| c[i % L]));
+            c.copy_from_slice(&result.as_slice()[..L]);
+        }};
+    }
+    match L {
+        8 => within!(f64x8),
+        4 => within!(f64x4),
+        _ => within!(f64x2),
+    }
+    c
 }

@@ -1,5 +1,6 @@
 //! Dense row-major matrices whose every entry is `L` lanes, so that `L` matrices are treated at once.
 
+use crate::Simd;
 use crate::lanes::{multiply_add, zip};
 
 /// How far apart Stan lets the two halves of a symmetric matrix be.
@@ -7,31 +8,37 @@ const SYMMETRY_TOLERANCE: f64 = 1e-8;
 
 /// Four running sums, so that each addition need not wait for the last.
 #[inline(always)]
-fn dot<const L: usize>(a: &[[f64; L]], b: &[[f64; L]]) -> [f64; L] {
+fn dot<S: Simd, const L: usize>(simd: S, a: &[[f64; L]], b: &[[f64; L]]) -> [f64; L] {
     let mut sums = [[0.0; L]; 4];
     let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
     for (a, b) in a_fours.iter().zip(b_fours) {
         for k in 0..4 {
-            sums[k] = multiply_add(a[k], b[k], sums[k]);
+            sums[k] = multiply_add(simd, a[k], b[k], sums[k]);
         }
     }
     for (a, b) in a_rest.iter().zip(b_rest) {
-        sums[0] = multiply_add(*a, *b, sums[0]);
+        sums[0] = multiply_add(simd, *a, *b, sums[0]);
     }
     let add = |a, b| a + b;
     zip(zip(sums[0], sums[1], add), zip(sums[2], sums[3], add), add)
 }
 
 #[inline(always)]
-fn add_multiple<const L: usize>(total: &mut [[f64; L]], factor: [f64; L], terms: &[[f64; L]]) {
+fn add_multiple<S: Simd, const L: usize>(
+    simd: S,
+    total: &mut [[f64; L]],
+    factor: [f64; L],
+    terms: &[[f64; L]],
+) {
     for (total, term) in total.iter_mut().zip(terms) {
-        *total = multiply_add(factor, *term, *total);
+        *total = multiply_add(simd, factor, *term, *total);
     }
 }
 
 /// `product` = `left` × `right`, where `left` has `inner` columns.
 #[inline(always)]
-pub fn multiply<const L: usize>(
+pub fn multiply<S: Simd, const L: usize>(
+    simd: S,
     product: &mut [[f64; L]],
     left: &[[f64; L]],
     right: &[[f64; L]],
@@ -40,11 +47,11 @@ pub fn multiply<const L: usize>(
     let columns = right.len() / inner;
     for (out, row) in product.chunks_exact_mut(columns).zip(left.chunks_exact(inner)) {
         if columns == 1 {
-            out[0] = dot(row, right);
+            out[0] = dot(simd, row, right);
         } else {
             out.fill([0.0; L]);
             for (factor, terms) in row.iter().zip(right.chunks_exact(columns)) {
-                add_multiple(out, *factor, terms);
+                add_multiple(simd, out, *factor, terms);
             }
         }
     }
@@ -53,18 +60,18 @@ pub fn multiply<const L: usize>(
 /// The lower Cholesky factor of an n × n `matrix`. Its last entry is NaN in each lane whose matrix
 /// is not symmetric and positive definite.
 #[inline(always)]
-pub fn cholesky<const L: usize>(factor: &mut [[f64; L]], matrix: &[[f64; L]], n: usize) {
+pub fn cholesky<S: Simd, const L: usize>(simd: S, factor: &mut [[f64; L]], matrix: &[[f64; L]], n: usize) {
     let mut asymmetry = [0.0; L];
     // Column by column, because the entries below a pivot don't wait for each other.
     for j in 0..n {
         let (upper, lower) = factor.split_at_mut((j + 1) * n);
         let pivot_row = &mut upper[j * n..];
-        let known = dot(&pivot_row[..j], &pivot_row[..j]);
+        let known = dot(simd, &pivot_row[..j], &pivot_row[..j]);
         pivot_row[j] = zip(matrix[j * n + j], known, |a, b| if a > b { (a - b).sqrt() } else { f64::NAN });
         pivot_row[j + 1..].fill([0.0; L]);
         let inverse = zip([1.0; L], pivot_row[j], |a, b| a / b);
         for (row, i) in lower.chunks_exact_mut(n).zip(j + 1..) {
-            let rest = zip(matrix[i * n + j], dot(&row[..j], &pivot_row[..j]), |a, b| a - b);
+            let rest = zip(matrix[i * n + j], dot(simd, &row[..j], &pivot_row[..j]), |a, b| a - b);
             row[j] = zip(rest, inverse, |a, b| a * b);
             let gap = zip(matrix[i * n + j], matrix[j * n + i], |a, b| {
                 (a - b).abs() - SYMMETRY_TOLERANCE * a.abs()
@@ -79,7 +86,12 @@ pub fn cholesky<const L: usize>(factor: &mut [[f64; L]], matrix: &[[f64; L]], n:
 /// Turns the `adjoint` of a Cholesky `factor` into that of its matrix's lower triangle, by undoing
 /// [`cholesky`] one column at a time.
 #[inline(always)]
-pub fn cholesky_adjoint<const L: usize>(adjoint: &mut [[f64; L]], factor: &[[f64; L]], n: usize) {
+pub fn cholesky_adjoint<S: Simd, const L: usize>(
+    simd: S,
+    adjoint: &mut [[f64; L]],
+    factor: &[[f64; L]],
+    n: usize,
+) {
     for j in (0..n).rev() {
         let (upper, lower) = adjoint.split_at_mut((j + 1) * n);
         let (pivot_adjoint, pivot_row) = (&mut upper[j * n..], &factor[j * n..][..=j]);
@@ -87,12 +99,12 @@ pub fn cholesky_adjoint<const L: usize>(adjoint: &mut [[f64; L]], factor: &[[f64
         for (row_adjoint, i) in lower.chunks_exact_mut(n).zip(j + 1..) {
             row_adjoint[j] = zip(row_adjoint[j], inverse, |a, b| a * b);
             let pull = zip([0.0; L], row_adjoint[j], |a, b| a - b);
-            add_multiple(&mut pivot_adjoint[..=j], pull, &factor[i * n..][..=j]);
-            add_multiple(&mut row_adjoint[..j], pull, &pivot_row[..j]);
+            add_multiple(simd, &mut pivot_adjoint[..=j], pull, &factor[i * n..][..=j]);
+            add_multiple(simd, &mut row_adjoint[..j], pull, &pivot_row[..j]);
         }
         pivot_adjoint[j] = zip(pivot_adjoint[j], inverse, |a, b| 0.5 * a * b);
         let pull = zip([-2.0; L], pivot_adjoint[j], |a, b| a * b);
-        add_multiple(&mut pivot_adjoint[..j], pull, &pivot_row[..j]);
+        add_multiple(simd, &mut pivot_adjoint[..j], pull, &pivot_row[..j]);
         pivot_adjoint[j + 1..].fill([0.0; L]);
     }
 }
@@ -100,7 +112,8 @@ pub fn cholesky_adjoint<const L: usize>(adjoint: &mut [[f64; L]], factor: &[[f64
 /// Replaces `right` by T⁻¹ × `right`, where T is the lower triangle of the n × n `matrix`, or that
 /// triangle's transpose.
 #[inline(always)]
-pub fn solve_triangle<const L: usize>(
+pub fn solve_triangle<S: Simd, const L: usize>(
+    simd: S,
     right: &mut [[f64; L]],
     matrix: &[[f64; L]],
     n: usize,
@@ -113,20 +126,20 @@ pub fn solve_triangle<const L: usize>(
         let (before, rest) = right.split_at_mut(i * columns);
         let (row, entries) = (&mut rest[..columns], &matrix[i * n..][..i]);
         if !transposed && columns == 1 {
-            row[0] = zip(row[0], dot(entries, before), |a, b| a - b);
+            row[0] = zip(row[0], dot(simd, entries, before), |a, b| a - b);
         } else if !transposed {
             for (entry, solved) in entries.iter().zip(before.chunks_exact(columns)) {
-                add_multiple(row, negated(*entry), solved);
+                add_multiple(simd, row, negated(*entry), solved);
             }
         }
         for value in row.iter_mut() {
             *value = zip(*value, matrix[i * n + i], |a, b| a / b);
         }
         if transposed && columns == 1 {
-            add_multiple(before, negated(row[0]), entries);
+            add_multiple(simd, before, negated(row[0]), entries);
         } else if transposed {
             for (entry, pending) in entries.iter().zip(before.chunks_exact_mut(columns)) {
-                add_multiple(pending, negated(*entry), row);
+                add_multiple(simd, pending, negated(*entry), row);
             }
         }
     }

@@ -5,6 +5,7 @@ use priorly_math::{self as math, Level, Line, available_levels, load, normal, sp
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+type Reference = fn(f64) -> f64;
 type Kernel = fn(Level, &Line) -> Line;
 
 macro_rules! kernel {
@@ -19,7 +20,7 @@ fn ulps(a: f64, b: f64) -> u64 {
 
 #[test]
 fn exponentials_and_logarithms_are_within_two_ulp_everywhere() {
-    let cases: [(&str, Kernel, fn(f64) -> f64); 4] = [
+    let cases: [(&str, Kernel, Reference); 4] = [
         ("exp", kernel!(math::exp), f64::exp),
         ("expm1", kernel!(math::expm1), f64::exp_m1),
         ("log", kernel!(math::log), f64::ln),

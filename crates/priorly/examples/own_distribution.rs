@@ -3,7 +3,7 @@
 //! `cargo run --release --example own_distribution`
 
 use priorly::distributions::exponential;
-use priorly::{Domain, Error, Family, Model, Settings, Univariate, sample};
+use priorly::{Domain, Error, Family, Infer, Model, Settings, Univariate};
 use rand::RngExt;
 
 fn yule_simon() -> Family {
@@ -26,7 +26,7 @@ fn main() -> Result<(), Error> {
     let next = model.forecast("next", yule_simon().of([&rho]))?;
     model.derived("ten_or_more", next.ge(10))?;
 
-    let summary = sample(&model, &Settings::seeded(1))?.summary;
+    let summary = model.sample(&Settings::seeded(1))?.summary;
     for name in ["rho", "ten_or_more"] {
         println!("{name}: {:.3} ± {:.3}", summary[name].mean, summary[name].mcse_mean);
     }

@@ -59,7 +59,13 @@ fn draws_that_were_sorted_split_or_damaged() {
 
     folder.write("reversed.csv", table(rows.iter().copied().rev().collect()));
     folder.write("a.csv", table(rows[..1000].to_vec())).write("b.csv", table(rows[1000..].to_vec()));
-    for files in ["reversed.csv", "a.csv b.csv"] {
+    let european = format!(
+        "My fit;;\n{}\n{}",
+        header.replace(',', ";"),
+        rows.join("\n").replace(',', ";").replace('.', ",")
+    );
+    folder.write("european.csv", european).write("tabs.txt", text.replace(',', "\t"));
+    for files in ["reversed.csv", "a.csv b.csv", "european.csv", "tabs.txt"] {
         assert_eq!(folder.run(&format!("summary {files} --json")).json(0)["variables"], expected);
     }
     folder.run("summary a.csv a.csv").fails(2, "repeats an earlier chain");

@@ -8,7 +8,7 @@ mod verdict;
 use priorly_graph::Failure;
 use rayon::prelude::*;
 pub use variable::{Undefined, VariableSummary};
-pub(crate) use verdict::{Standard, some_of, too_many_divergences, too_many_stalls};
+pub(crate) use verdict::{Standard, some_of, too_many_divergences};
 
 use crate::draws::Draws;
 use crate::nuts::MOST_DEPTH;
@@ -42,6 +42,8 @@ pub struct Summary {
     pub failures: Vec<String>,
     /// Whether the only thing wrong is what more draws could put right.
     pub(crate) needs_more_draws: bool,
+    /// Whether it has more divergences or stalls than are allowed.
+    pub(crate) is_rough: bool,
 }
 
 impl Summary {
@@ -54,32 +56,36 @@ impl Summary {
 
     pub(crate) fn in_current_pool(draws: &Draws, standard: Standard) -> Summary {
         let (columns, scores) = (draws.variables(), ranks::Scores::new(draws.chains(), draws.len()));
+        let statistic = |name| draws.get(name).unwrap_or_default();
+        let divergent: Vec<usize> =
+            (0..).zip(statistic("divergent__")).filter(|pair| pair.1 != 0.0).map(|pair| pair.0).collect();
+        let stalled = stalled_draws(&statistic("accept_stat__"), draws.len());
+        let troubled = [divergent.as_slice(), &stalled].concat();
         let together = (columns.len() / (4 * rayon::current_num_threads())).clamp(1, NEIGHBOURS);
         let summarise = |(chunk, own): (usize, &[priorly_model::Column])| {
             let values = draws.variable_draws(chunk * together..chunk * together + own.len());
             own.iter()
                 .zip(values)
-                .map(|(column, values)| VariableSummary::of(column, &values, draws.chains(), &scores))
+                .map(|(column, values)| {
+                    VariableSummary::of(column, &values, draws.chains(), &scores, &troubled)
+                })
                 .collect::<Vec<_>>()
-        };
-        let count = |name, test: fn(f64) -> bool| {
-            draws.get(name).map_or(0, |values| values.into_iter().filter(|&value| test(value)).count())
         };
         let mut summary = Summary {
             variables: columns.par_chunks(together).enumerate().flat_map_iter(summarise).collect(),
             chains: draws.chains(),
             draws: draws.len(),
-            divergences: count("divergent__", |flag| flag != 0.0),
-            stalled_draws: draws
-                .get("accept_stat__")
-                .map_or(0, |rates| rates.chunks(draws.len().max(1)).map(stalled_draws).sum()),
-            depth_limit_hits: count("treedepth__", |depth| depth >= f64::from(MOST_DEPTH)),
-            e_bfmi: draws
-                .get("energy__")
-                .map_or(Vec::new(), |energy| energy.chunks(draws.len().max(1)).map(e_bfmi).collect()),
+            divergences: divergent.len(),
+            stalled_draws: stalled.len(),
+            depth_limit_hits: statistic("treedepth__")
+                .iter()
+                .filter(|&&depth| depth >= f64::from(MOST_DEPTH))
+                .count(),
+            e_bfmi: statistic("energy__").chunks(draws.len().max(1)).map(e_bfmi).collect(),
             warnings: Vec::new(),
             failures: Vec::new(),
             needs_more_draws: false,
+            is_rough: false,
         };
         verdict::judge(&mut summary, standard);
         summary
@@ -104,11 +110,13 @@ impl std::ops::Index<&str> for Summary {
     }
 }
 
-/// A step that is too large for a funnel's neck often turns back before its error counts as a
-/// divergence, and the chain just stays where it is.
-fn stalled_draws(acceptance: &[f64]) -> usize {
-    let runs = acceptance.split(|&rate| rate >= STALL_ACCEPTANCE).map(<[f64]>::len);
-    runs.filter(|&len| len >= SHORTEST_STALL).sum()
+/// The positions of the stalled draws, in chains of `len`. A step that is too large for a funnel's
+/// neck often turns back before its error counts as a divergence, and the chain just stays where it is.
+fn stalled_draws(acceptance: &[f64], len: usize) -> Vec<usize> {
+    let rejected: Vec<usize> =
+        (0..acceptance.len()).filter(|&at| acceptance[at] < STALL_ACCEPTANCE).collect();
+    let runs = rejected.chunk_by(|a, b| a + 1 == *b && b % len != 0);
+    runs.filter(|run| run.len() >= SHORTEST_STALL).flatten().copied().collect()
 }
 
 fn e_bfmi(energies: &[f64]) -> f64 {

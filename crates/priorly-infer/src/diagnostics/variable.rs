@@ -42,6 +42,8 @@ pub struct VariableSummary {
     pub undefined: Option<Undefined>,
     /// The chains, from 1, in which a continuous variable never moved although it differs elsewhere.
     pub frozen_chains: Vec<usize>,
+    /// The mean rank, from 0 to 1, of its draws that diverged or stalled.
+    pub(super) troubled_rank: f64,
 }
 
 /// Why a variable has no diagnostics.
@@ -66,8 +68,14 @@ impl std::fmt::Display for Undefined {
 }
 
 impl VariableSummary {
-    /// `values` holds one chain after another.
-    pub(super) fn of(column: &Column, values: &[f64], chains: usize, scores: &Scores) -> VariableSummary {
+    /// `values` holds one chain after another, and `troubled` lists the draws that diverged or stalled.
+    pub(super) fn of(
+        column: &Column,
+        values: &[f64],
+        chains: usize,
+        scores: &Scores,
+        troubled: &[usize],
+    ) -> VariableSummary {
         let (len, nan) = (values.len() / chains, f64::NAN);
         let mut summary = VariableSummary {
             name: column.name.clone(),
@@ -84,6 +92,7 @@ impl VariableSummary {
             rhat: nan,
             undefined: Some(if values.is_empty() { Undefined::TooFewDraws } else { Undefined::NotFinite }),
             frozen_chains: Vec::new(),
+            troubled_rank: nan,
         };
         if values.is_empty() || values.iter().any(|value| value.is_nan()) {
             return summary;
@@ -111,7 +120,9 @@ impl VariableSummary {
             summary.frozen_chains =
                 (1..).zip(values.chunks(len)).filter(|pair| is_frozen(pair.1)).map(|pair| pair.0).collect();
         }
-        summary.undefined = None;
+        let ranks = troubled.iter().map(|&at| ordered.partition_point(|own| own.0 < values[at]) as f64);
+        (summary.undefined, summary.troubled_rank) =
+            (None, ranks.sum::<f64>() / (troubled.len() * values.len()) as f64);
         summary.add_errors(&scaled, unit, len);
         summary.add_mixing(values, ordered, len, scores);
         summary

@@ -11,6 +11,8 @@ const TOLERABLE_RHAT: f64 = 1.05;
 const FEWEST_EFFECTIVE: f64 = 400.0;
 /// With more parameters than this, some would pass `GOOD_RHAT` by chance.
 const MANY_PARAMETERS: usize = 1000;
+/// The share of draws that may be made in stalls.
+const MOST_STALLED: f64 = 0.005;
 const LOW_E_BFMI: f64 = 0.3;
 /// How many variables a message names.
 const MOST_NAMED: usize = 5;
@@ -26,11 +28,6 @@ pub(crate) struct Standard {
 /// Whether more than 0.1% of the draws diverged.
 pub(crate) fn too_many_divergences(divergences: usize, draws: usize) -> bool {
     divergences * 1000 > draws
-}
-
-/// Whether more than 0.5% of the draws were made in stalls.
-pub(crate) fn too_many_stalls(stalled: usize, draws: usize) -> bool {
-    stalled * 200 > draws
 }
 
 /// The first few of `items`, and how many more there are.
@@ -73,6 +70,18 @@ fn undefined(variables: &[&VariableSummary], reason: Undefined) -> Option<String
     (!named.is_empty()).then(|| format!("{} can't be judged: {reason}", some_of(&named)))
 }
 
+/// Where the draws that diverged or stalled gather, if they do.
+fn troubled_place(parameters: &[&VariableSummary]) -> String {
+    let lean = |variable: &VariableSummary| (variable.troubled_rank - 0.5).abs();
+    let mut leaning: Vec<_> = parameters.iter().filter(|variable| lean(variable) > 0.25).collect();
+    leaning.sort_by(|a, b| lean(b).total_cmp(&lean(a)));
+    let place = |own: &VariableSummary| {
+        format!("{} is {}", own.name, if own.troubled_rank < 0.5 { "low" } else { "high" })
+    };
+    let places: Vec<String> = leaning.into_iter().take(2).map(|own| place(own)).collect();
+    if places.is_empty() { String::new() } else { format!(", mostly where {}", places.join(" and ")) }
+}
+
 /// The R-hat that the worst of many well-mixed parameters stays under 95 times in 100.
 ///
 /// For m split chains, R-hat² − 1 is at most about m / ESS times a χ² variable over its m − 1
@@ -82,10 +91,8 @@ fn rhat_by_chance(parameters: &[&VariableSummary], chains: usize) -> f64 {
         (2.0 * chains as f64, median(&parameters.iter().map(|own| least_ess(own)).collect::<Vec<_>>()));
     let (z, spread) =
         (-normal::quantile(0.05 / (2.0 * parameters.len() as f64)), 2.0 / (9.0 * (split - 1.0)));
-    (1.0 + split / typical_ess * (1.0 - spread + z * spread.sqrt()).powi(3))
-        .sqrt()
-        .max(GOOD_RHAT)
-        .min(TOLERABLE_RHAT)
+    let limit = (1.0 + split / typical_ess * (1.0 - spread + z * spread.sqrt()).powi(3)).sqrt();
+    if limit > GOOD_RHAT { limit.min(TOLERABLE_RHAT) } else { GOOD_RHAT }
 }
 
 pub(super) fn judge(summary: &mut Summary, standard: Standard) {
@@ -141,7 +148,7 @@ pub(super) fn judge(summary: &mut Summary, standard: Standard) {
     let (divergences, total) = (summary.divergences, summary.chains * summary.draws);
     let troubles = [
         (divergences, too_many_divergences(divergences, total), "diverged"),
-        (summary.stalled_draws, too_many_stalls(summary.stalled_draws, total), "stalled"),
+        (summary.stalled_draws, summary.stalled_draws as f64 > MOST_STALLED * total as f64, "stalled"),
     ];
     // After a restart, one is too many, since a small step can hide a funnel.
     let trouble = troubles
@@ -149,8 +156,8 @@ pub(super) fn judge(summary: &mut Summary, standard: Standard) {
         .find(|&(count, is_too_many, _)| is_too_many || standard.was_restarted && count > 0);
     if let Some((count, _, verb)) = trouble {
         let even = if standard.was_restarted { ", even with a smaller step" } else { "" };
-        failures.push(format!(
-            "{count} of {total} draws {verb}{even}, so part of the posterior may have been missed. \
+        let place = troubled_place(&parameters);
+        failures.push(format!("{count} of {total} draws {verb}{even}{place}, so part of the posterior may have been missed. \
              Write hierarchical effects as `mu + tau * z` with `z ~ std_normal()`, and declare the bounds that the model needs"
         ));
     } else if divergences > 0 {
@@ -168,11 +175,13 @@ pub(super) fn judge(summary: &mut Summary, standard: Standard) {
         .map(|(chain, value)| format!("chain {chain} ({value:.2})"))
         .collect();
     if !low.is_empty() {
-        warnings.push(format!(
-            "E-BFMI is below {LOW_E_BFMI} in {}, so the tails may be poorly explored",
+        // Together with a restart, it is the mark of a funnel whose neck the chains happened to miss.
+        let is_funnel = standard.was_restarted && 2 * low.len() > summary.chains && failures.is_empty();
+        if is_funnel { &mut failures } else { &mut warnings }.push(format!(
+            "E-BFMI is below {LOW_E_BFMI} in {}, so the tails may be poorly explored. Write hierarchical effects as `mu + tau * z`",
             some_of(&low)
         ));
     }
     (summary.warnings, summary.failures) = (warnings, failures);
-    summary.needs_more_draws = !has_mixed && trouble.is_none();
+    (summary.needs_more_draws, summary.is_rough) = (!has_mixed && trouble.is_none(), trouble.is_some());
 }

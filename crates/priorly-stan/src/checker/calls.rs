@@ -23,13 +23,20 @@ impl Checker<'_> {
             return Err(self.error(span, format!("`{name}` can be called only in {places}")));
         }
         self.expects_nan |= name == "is_nan";
-        // Every constant is kept, so the unnormalised spellings mean the same as the others.
-        let spelling = name.replace("_lupdf", "_lpdf").replace("_lupmf", "_lpmf");
-        let found = self.resolve(&[spelling], types).unwrap_or_else(|| {
-            let own = self.signatures.iter().map(|signature| signature.name.clone());
-            Err(unknown("function", name, own.chain(library::names())))
-        });
-        found.map_err(|error| error.at(&span.origin(self.source)))
+        match self.resolve(&[normalised(name)], types) {
+            Some(found) => found.map_err(|error| error.at(&span.origin(self.source))),
+            None => Err(self.unknown_function(name, span).expect("nothing has this name")),
+        }
+    }
+
+    /// The error for a function that doesn't exist. It comes before any in its arguments, which may be functions.
+    pub(super) fn unknown_function(&self, name: &str, span: Span) -> Option<Error> {
+        let is_unknown = self.resolve(&[normalised(name)], &[]).is_none();
+        is_unknown.then(|| unknown("function", name, self.names()).at(&span.origin(self.source)))
+    }
+
+    fn names(&self) -> impl Iterator<Item = String> {
+        self.signatures.iter().map(|signature| signature.name.clone()).chain(library::names())
     }
 
     pub(super) fn sample(&mut self, call: &mut Expression, is_truncated: bool) -> Result<()> {
@@ -39,9 +46,7 @@ impl Checker<'_> {
         let types = self.values(args)?;
         let found =
             self.resolve(&[format!("{name}_lpdf"), format!("{name}_lpmf")], &types).unwrap_or_else(|| {
-                let all =
-                    self.signatures.iter().map(|signature| signature.name.clone()).chain(library::names());
-                let stems = all.filter_map(|name| {
+                let stems = self.names().filter_map(|name| {
                     Some(name.strip_suffix("_lpdf").or(name.strip_suffix("_lpmf"))?.to_owned())
                 });
                 Err(unknown("distribution", name, stems))
@@ -88,6 +93,11 @@ impl Checker<'_> {
         let error = Error::new(format!("`{name}` can't be applied to {}", list(types)));
         (!offered.is_empty()).then(|| Err(error.help(format!("it takes {}", offered.join(" or ")))))
     }
+}
+
+/// Every constant is kept, so the unnormalised spellings mean the same as the others.
+fn normalised(name: &str) -> String {
+    name.replace("_lupdf", "_lpdf").replace("_lupmf", "_lpmf")
 }
 
 fn unknown(kind: &str, name: &str, known: impl Iterator<Item = String>) -> Error {

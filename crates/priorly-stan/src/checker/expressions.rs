@@ -44,8 +44,9 @@ impl Checker<'_> {
                 self.variables[*slot].ty
             }
             Form::Call { name, args, callee } => {
-                let (types, ty);
-                types = self.values(args)?;
+                let types =
+                    self.values(args).map_err(|error| self.unknown_function(name, span).unwrap_or(error))?;
+                let ty;
                 (*callee, ty) = self.call(name, &types, span)?;
                 ty
             }

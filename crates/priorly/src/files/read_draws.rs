@@ -18,7 +18,8 @@ struct Chain {
 
 /// The draws in one or more CSV files with the same columns. Each file's chains are added to the others'.
 ///
-/// A file doesn't say which variables are parameters, so all are taken to be, but for constants.
+/// A file doesn't say which variables are parameters, so all are taken to be, but for those that
+/// are constant or not finite.
 pub fn read_draws(paths: &[impl AsRef<Path>]) -> Result<Draws, Error> {
     let (mut names, mut chains) = (None, Vec::new());
     for path in paths.iter().map(AsRef::as_ref) {
@@ -48,9 +49,10 @@ pub fn read_draws(paths: &[impl AsRef<Path>]) -> Result<Draws, Error> {
     let names: Vec<String> = names.ok_or_else(|| Error::input("no file of draws was given"))?;
     let first_variable = names.iter().take_while(|name| is_statistic(name)).count();
     let column = |(position, name): (usize, &String)| {
-        let mut values = chains.iter().flat_map(|rows| rows.iter().skip(position).step_by(names.len()));
-        let is_constant = values.all(|value| value.to_bits() == chains[0][position].to_bits());
-        Column { name: name.clone(), role: if is_constant { Role::Derived } else { Role::Parameter } }
+        let values = || chains.iter().flat_map(|rows| rows.iter().skip(position).step_by(names.len()));
+        let is_derived =
+            values().all(|&value| value == chains[0][position]) || values().any(|value| !value.is_finite());
+        Column { name: name.clone(), role: if is_derived { Role::Derived } else { Role::Parameter } }
     };
     let variables = names.iter().enumerate().skip(first_variable).map(column).collect();
     Ok(Draws::new(names[..first_variable].to_vec(), variables, chains))
@@ -60,13 +62,27 @@ fn is_statistic(name: &str) -> bool {
     name.ends_with("__")
 }
 
-/// The names of the statistics and then the variables, and each chain's rows. An error is to follow the file's name.
-fn read_table(text: &str) -> Result<(Vec<String>, BTreeMap<u64, Vec<f64>>), String> {
+/// The names of the statistics and then the variables, and each chain's rows.
+type Table = (Vec<String>, BTreeMap<u64, Vec<f64>>);
+
+/// An error is to follow the file's name.
+fn read_table(text: &str) -> Result<Table, String> {
+    // The header is the first line that names the chain, and the delimiter is whatever follows that name.
+    let after_chain = |line: &str| {
+        line.to_ascii_lowercase()
+            .find(".chain")
+            .map(|at| line[at..].bytes().find(|byte| b",;\t".contains(byte)))
+    };
+    let (titles, delimiter) =
+        (text.lines().enumerate().find_map(|(index, line)| Some((index as u64, after_chain(line)?))))
+            .ok_or(" has no `.chain` column, so it doesn't hold draws as `sample --output` writes them")?;
+    let delimiter = delimiter.unwrap_or(b',');
+    let body = &text[text.split_inclusive('\n').take(titles as usize).map(str::len).sum::<usize>()..];
     let reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
-        .comment(Some(b'#'))
-        .from_reader(text.as_bytes());
+        .delimiter(delimiter)
+        .from_reader(body.as_bytes());
     let is_blank = |record: &csv::StringRecord| record.iter().all(|field| field.trim().is_empty());
     let mut records = reader
         .into_records()
@@ -75,13 +91,9 @@ fn read_table(text: &str) -> Result<(Vec<String>, BTreeMap<u64, Vec<f64>>), Stri
     let header = records.next().ok_or(" is empty")?;
     let header: Vec<&str> = header.iter().map(str::trim).collect();
     let find = |name: &str| header.iter().position(|own| own.eq_ignore_ascii_case(name));
-    let no_chain = || {
-        format!(
-            " has no `.chain` column in its first row, `{:.60}`; draws are comma-separated, with one header row",
-            header.join(",")
-        )
-    };
-    let (chain_column, iteration_column) = (find(".chain").ok_or_else(no_chain)?, find(".iteration"));
+    let chain_column =
+        find(".chain").ok_or_else(|| format!(", line {}: no column is called just `.chain`", titles + 1))?;
+    let iteration_column = find(".iteration");
     // R and pandas add a column of row names with no heading, and spreadsheets add empty ones.
     let mut kept: Vec<usize> =
         (0..header.len()).filter(|&i| !header[i].is_empty() && !header[i].starts_with('.')).collect();
@@ -94,7 +106,7 @@ fn read_table(text: &str) -> Result<(Vec<String>, BTreeMap<u64, Vec<f64>>), Stri
 
     let mut chains: BTreeMap<u64, Chain> = BTreeMap::new();
     for record in records {
-        let line = record.position().map_or(0, csv::Position::line);
+        let line = titles + record.position().map_or(0, csv::Position::line);
         if record.len() != header.len() {
             return Err(format!(
                 ", line {line}: there are {} values, but the header has {}",
@@ -103,10 +115,14 @@ fn read_table(text: &str) -> Result<(Vec<String>, BTreeMap<u64, Vec<f64>>), Stri
             ));
         }
         let number = |i: usize| {
-            record[i].trim().parse::<f64>().map_err(|_| match record[i].trim() {
-                "" | "NA" => format!(", line {line}: `{}` is missing", header[i]),
-                field => format!(", line {line}: `{}` is {field:?}, but must be a number", header[i]),
-            })
+            let field = record[i].trim();
+            // Spreadsheets use semicolons where the comma is the decimal mark.
+            if delimiter == b';' { field.replace(',', ".").parse() } else { field.parse::<f64>() }.map_err(
+                |_| match field {
+                    "" | "NA" => format!(", line {line}: `{}` is missing", header[i]),
+                    field => format!(", line {line}: `{}` is {field:?}, but must be a number", header[i]),
+                },
+            )
         };
         let label = number(chain_column)?;
         if label < 0.0 || label.fract() != 0.0 {

@@ -1,11 +1,11 @@
 //! A million draws each, so that a bias of about half a percent would show.
 
-use priorly::{Fit, Settings, sample};
+use priorly::{Fit, Infer, Settings};
 
 use crate::{assert_means, model};
 
 fn long_fit(text: &str) -> Fit {
-    sample(&model(text), &Settings { draws: Some(125_000), ..Settings::seeded(1) }).unwrap()
+    model(text).sample(&Settings { draws: Some(125_000), ..Settings::seeded(1) }).unwrap()
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Targets on which a sampler must be right or must say that it isn't.
 
-use priorly::{SampleError, Settings, sample};
+use priorly::{Infer, SampleError, Settings};
 
 use crate::{assert_means, fit, model};
 
@@ -35,6 +35,12 @@ fn the_eight_schools_are_right_or_when_centred_not_trusted() {
             assert_means(fit, &[("tau", 3.5977), ("low", 0.05)]);
         }
     }
+}
+
+#[test]
+fn a_funnel_s_failure_names_its_scale() {
+    let failures = fit(&SCHOOLS.replace("SCALING", ""), 1).summary.failures;
+    assert!(failures.iter().any(|failure| failure.contains("mostly where tau is low")), "{failures:?}");
 }
 
 #[test]
@@ -102,7 +108,7 @@ fn an_improper_posterior_ends_promptly_and_is_named() {
 
 #[test]
 fn a_support_far_from_the_origin_is_found_or_its_bounds_are_named() {
-    match sample(&model("parameters { real x; }\nmodel { x ~ uniform(50, 51); }"), &Settings::seeded(1)) {
+    match model("parameters { real x; }\nmodel { x ~ uniform(50, 51); }").sample(&Settings::seeded(1)) {
         Err(SampleError::Input(error)) => {
             let message = error.to_string();
             assert!(

@@ -4,14 +4,14 @@ mod bias;
 mod hard_targets;
 mod runs;
 
-use priorly::{Data, Fit, Model, Settings, StanProgram, sample};
+use priorly::{Data, Fit, Infer, Model, Settings, StanProgram};
 
 fn model(text: &str) -> Model {
     StanProgram::parse("test.stan", text).unwrap().bind(&Data::new(), 1).unwrap()
 }
 
 fn fit(text: &str, seed: u64) -> Fit {
-    sample(&model(text), &Settings::seeded(seed)).unwrap()
+    model(text).sample(&Settings::seeded(seed)).unwrap()
 }
 
 /// Each named mean must be within four standard errors of its exact value.

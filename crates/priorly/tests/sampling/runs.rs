@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use priorly::{Batch, Column, Failure, Monitor, SampleError, Settings, Sink, sample, sample_into};
+use priorly::{Batch, Column, Failure, Infer, Monitor, SampleError, Settings, Sink};
 
 use crate::{assert_means, fit, model};
 
@@ -34,7 +34,7 @@ fn generated_quantities_leave_the_parameters_draws_alone() {
 fn explicit_lengths_are_kept() {
     for (chains, warmup, draws) in [(1, 0, 5), (3, 7, 31), (11, 333, 20)] {
         let settings = Settings { chains, warmup: Some(warmup), draws: Some(draws), ..Settings::seeded(1) };
-        let fit = sample(&model(NORMAL), &settings).unwrap();
+        let fit = model(NORMAL).sample(&settings).unwrap();
         let was_restarted = fit.summary.warnings.iter().any(|warning| warning.contains("restarted"));
         assert_eq!((fit.draws.chains(), fit.draws.len()), (chains, draws));
         assert!(fit.warmup == warmup || was_restarted);
@@ -102,8 +102,8 @@ fn a_stopped_run_keeps_its_draws_so_far() {
     let monitor = Arc::new(Monitor::default());
     let settings = Settings { draws: Some(1_000_000), monitor: Some(monitor.clone()), ..Settings::seeded(1) };
     let mut sink = Stopper(monitor, 0);
-    let fit = sample_into(&model(NORMAL), &settings, Some(&mut sink)).unwrap();
+    let fit = model(NORMAL).sample_into(&settings, &mut sink).unwrap();
     assert!(fit.is_interrupted && fit.draws.len() == sink.1 && sink.1 < 1_000_000);
     assert_means(&fit, &[("x", 0.0)]);
-    assert!(matches!(sample(&model(NORMAL), &settings), Err(SampleError::Interrupted)));
+    assert!(matches!(model(NORMAL).sample(&settings), Err(SampleError::Interrupted)));
 }
