@@ -3,7 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand};
+use priorly::GridRange;
 
 #[derive(Parser)]
 #[command(name = "priorly", version, about = "Bayesian inference for models in the Stan language")]
@@ -35,6 +36,10 @@ pub(crate) struct Shared {
 pub(crate) enum Command {
     /// Draw from a model's posterior, and say whether the draws can be trusted
     Sample(Sample),
+    /// Work out the posterior of a model with up to four unknowns exactly, on a grid
+    Grid(Grid),
+    /// Estimate the rate of a stream of events, and forecast those to come
+    Rate(Rate),
     /// Give a model's log density and its gradient at one unconstrained point
     LogProb(LogProb),
     /// Summarise and judge saved draws
@@ -88,4 +93,74 @@ pub(crate) struct Summary {
     /// CSV files from `sample --output`, with the same columns
     #[arg(required = true)]
     pub draws: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Grid {
+    #[command(flatten)]
+    pub input: ModelInput,
+    /// Use exactly these evenly spaced values of an unknown; can be repeated [default: a grid chosen for the model]
+    #[arg(long, value_name = "NAME=LOW:HIGH:POINTS", value_parser = parse_range)]
+    pub range: Vec<GridRange>,
+}
+
+fn parse_range(text: &str) -> Result<GridRange, &'static str> {
+    let parsed = text.split_once('=').and_then(|(name, rest)| {
+        let [low, high, points] = rest.split(':').map(str::trim).collect::<Vec<_>>()[..] else { return None };
+        Some(GridRange {
+            name: name.trim().to_owned(),
+            low: low.parse().ok()?,
+            high: high.parse().ok()?,
+            points: points.parse().ok()?,
+        })
+    });
+    parsed.ok_or("write it as NAME=LOW:HIGH:POINTS, such as rate=0:8:101")
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true, group = ArgGroup::new("belief").required(true).args(["prior", "history"]))]
+pub(crate) struct Rate {
+    /// The times of the events so far, such as 11,23 [default: none]
+    #[arg(long, value_name = "TIMES", allow_hyphen_values = true)]
+    pub events: Option<Numbers>,
+    /// How many events there have been, in place of their times
+    #[arg(long, value_name = "N", conflicts_with = "events")]
+    pub count: Option<u64>,
+    /// The present time, which counts the quiet since the last event
+    #[arg(long, value_name = "T")]
+    pub now: f64,
+    /// The length of the period that rates refer to, such as 90 minutes
+    #[arg(long, value_name = "T")]
+    pub period: f64,
+    /// Forecast this far ahead [default: to the end of the period]
+    #[arg(long, value_name = "T")]
+    pub horizon: Option<f64>,
+    /// A gamma prior on the events per period
+    #[arg(long, value_name = "SHAPE,RATE", allow_hyphen_values = true)]
+    pub prior: Option<Numbers>,
+    /// Learn the prior from a CSV file of past counts, one for each whole period; can be repeated
+    #[arg(long, value_name = "FILE")]
+    pub history: Vec<PathBuf>,
+    /// A column of the history that holds counts; can be repeated
+    #[arg(long, value_name = "NAME", conflicts_with = "prior")]
+    pub column: Vec<String>,
+    /// The times of an opponent's events, or '' for none yet
+    #[arg(long, value_name = "TIMES", allow_hyphen_values = true)]
+    pub versus: Option<Numbers>,
+}
+
+/// Numbers with commas between them. There may be none.
+#[derive(Clone)]
+pub(crate) struct Numbers(pub Vec<f64>);
+
+impl std::str::FromStr for Numbers {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Numbers, String> {
+        let fields = text.split(',').map(str::trim).filter(|_| !text.trim().is_empty());
+        fields
+            .map(|field| field.parse().map_err(|_| format!("{field:?} is not a number")))
+            .collect::<Result<_, _>>()
+            .map(Numbers)
+    }
 }

@@ -3,7 +3,7 @@
 mod arguments;
 mod commands;
 mod inputs;
-mod json;
+
 mod progress;
 mod table;
 
@@ -39,6 +39,8 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     };
     let outcome = match &arguments.command {
         Command::Sample(sample) => commands::sample(sample, &arguments.shared),
+        Command::Grid(grid) => commands::grid(grid, &arguments.shared),
+        Command::Rate(rate) => commands::rate(rate, &arguments.shared),
         Command::LogProb(log_prob) => commands::log_prob(log_prob, &arguments.shared),
         Command::Summary(summary) => commands::summary(summary, &arguments.shared),
     };

@@ -1,13 +1,12 @@
-//! Results for people.
+//! Tables for people.
 
 use comfy_table::{CellAlignment, Table, presets};
-use priorly::{Model, Summary, VariableSummary};
 
-/// A longer table shows only the first few elements of each variable, and its worst-mixing one.
+/// A longer table shows only the first few elements of each variable, and its worst one.
 const MOST_ROWS: usize = 100;
 const FIRST_ELEMENTS: usize = 5;
 
-fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+pub(crate) fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
     for (position, column) in table.column_iter_mut().enumerate() {
@@ -17,68 +16,32 @@ fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     table.trim_fmt()
 }
 
-pub(crate) fn summary(summary: &Summary, run: &[(&str, u64)], with_variables: bool) -> String {
-    let mut paragraphs = Vec::new();
-    if with_variables {
-        let shown = shown(&summary.variables);
-        let header =
-            ["variable", "mean", "mcse", "sd", "5%", "median", "95%", "ess_bulk", "ess_tail", "rhat"];
-        paragraphs.push(table(&header, shown.iter().copied().map(row)));
-        if shown.len() < summary.variables.len() {
-            paragraphs.push(format!(
-                "{} more elements are not shown; --json lists them all.",
-                summary.variables.len() - shown.len()
-            ));
-        }
-        let mut reasons: Vec<String> =
-            shown.iter().filter_map(|variable| Some(variable.undefined?.to_string())).collect();
-        reasons.sort();
-        reasons.dedup();
-        paragraphs.extend(
-            (!reasons.is_empty()).then(|| format!("A dash is undefined, because {}.", reasons.join(", or "))),
-        );
-    }
-    let facts: String = run.iter().map(|(name, value)| format!(", {name} {value}")).collect();
-    let verdict =
-        if summary.is_trusted() { "The draws pass the checks." } else { "The draws can't be trusted." };
-    paragraphs.push(format!(
-        "{} chains × {} draws{facts}, {} divergent. {verdict}",
-        summary.chains, summary.draws, summary.divergences
-    ));
-    paragraphs.join("\n\n")
-}
-
-fn shown(variables: &[VariableSummary]) -> Vec<&VariableSummary> {
+/// The variables that a table shows, and a note of how many it leaves out. `badness` picks a variable's worst element.
+pub(crate) fn abridged<T>(
+    variables: &[T],
+    name: impl Fn(&T) -> &String,
+    badness: impl Fn(&T) -> Option<f64>,
+) -> (Vec<&T>, Option<String>) {
     let mut shown = Vec::new();
-    for elements in variables.chunk_by(|a, b| a.name.split('[').next() == b.name.split('[').next()) {
-        let (first, rest) =
-            elements.split_at(if variables.len() > MOST_ROWS && elements.len() > 2 * FIRST_ELEMENTS {
-                FIRST_ELEMENTS
-            } else {
-                elements.len()
-            });
-        shown.extend(first.iter().chain(
-            rest.iter().filter(|own| own.undefined.is_none()).max_by(|a, b| a.rhat.total_cmp(&b.rhat)),
-        ));
+    for elements in variables.chunk_by(|a, b| name(a).split('[').next() == name(b).split('[').next()) {
+        let is_long = variables.len() > MOST_ROWS && elements.len() > 2 * FIRST_ELEMENTS;
+        let (first, rest) = elements.split_at(if is_long { FIRST_ELEMENTS } else { elements.len() });
+        let worst =
+            rest.iter().filter_map(|own| Some((badness(own)?, own))).max_by(|a, b| a.0.total_cmp(&b.0));
+        shown.extend(first.iter().chain(worst.map(|pair| pair.1)));
     }
-    shown
+    let hidden = variables.len() - shown.len();
+    (shown, (hidden > 0).then(|| format!("{hidden} more elements are not shown; --json lists them all.")))
 }
 
-fn row(variable: &VariableSummary) -> Vec<String> {
-    // Three digits of the spread, and the same decimal places for all that is measured against it.
-    let spreads = [((variable.q95 - variable.q5) / 3.0).min(variable.sd), variable.sd, variable.median.abs()];
-    let place =
-        spreads.into_iter().find(|spread| spread.is_normal()).unwrap_or(1.0).log10().floor() as i32 - 2;
-    let estimates =
-        [variable.mean, variable.mcse_mean, variable.sd, variable.q5, variable.median, variable.q95];
-    let mut cells = vec![variable.name.clone()];
-    cells.extend(estimates.map(|value| rounded(value, place)));
-    cells.extend([rounded(variable.ess_bulk, 0), rounded(variable.ess_tail, 0), rounded(variable.rhat, -3)]);
-    cells
+/// The power of ten of the first digit of a variable's spread, which a heavy tail must not inflate.
+pub(crate) fn leading_place(sd: f64, q5: f64, median: f64, q95: f64) -> i32 {
+    let spreads = [((q95 - q5) / 3.0).min(sd), sd, median.abs()];
+    spreads.into_iter().find(|spread| spread.is_normal()).unwrap_or(1.0).log10().floor() as i32
 }
 
 /// `value` down to the digit worth 10^`place`.
-fn rounded(value: f64, place: i32) -> String {
+pub(crate) fn rounded(value: f64, place: i32) -> String {
     let magnitude = value.abs().log10().floor() as i32;
     match value {
         _ if value.is_nan() => "-".to_owned(),
@@ -88,10 +51,4 @@ fn rounded(value: f64, place: i32) -> String {
         0.0 if place < -7 => "0".to_owned(),
         _ => format!("{value:.*}", (-place).clamp(0, 15) as usize),
     }
-}
-
-pub(crate) fn gradient(model: &Model, log_density: f64, gradient: &[f64]) -> String {
-    let rows =
-        gradient.iter().enumerate().map(|(i, slope)| vec![model.coordinate_name(i), format!("{slope:?}")]);
-    format!("log density {log_density:?}\n\n{}", table(&["unconstrained", "gradient"], rows))
 }

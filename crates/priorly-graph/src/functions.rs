@@ -196,7 +196,7 @@ impl Expr {
 
     /// x ln y, which is 0 where x is 0, even at y = 0.
     pub fn xlogy(&self, y: &Expr) -> Expr {
-        if y.range().low > 0.0 { self * y.ln() } else { self.guarded_mul(y.ln()) }
+        self.guarded_mul(y.ln())
     }
 
     fn with_decay(&self, primitive: Primitive, other: &Expr) -> Expr {

@@ -47,4 +47,4 @@ pub use program::Program;
 pub use range::Range;
 pub use recurrence::{Carry, Solved, solve_recurrence};
 pub use reference::evaluate_plainly;
-pub use walk::{Substitution, is_random};
+pub use walk::{Substitution, depends_on, is_random};

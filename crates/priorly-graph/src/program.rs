@@ -35,6 +35,11 @@ impl Program {
         schedule(inputs, &fuse(&simplify(outputs, Rounding::Kept)))
     }
 
+    /// Computes `outputs` with every rewrite, which may change how they are rounded.
+    pub fn optimised(inputs: &[Expr], outputs: &[Expr]) -> Program {
+        schedule(inputs, &fuse(&optimise(outputs)))
+    }
+
     /// Computes the scalar `total`, then its gradient in each of `inputs`, then `others`, with every rewrite.
     pub fn with_gradient(inputs: &[Expr], total: &Expr, others: &[Expr]) -> Program {
         let mut outputs = optimise(&[std::slice::from_ref(total), others].concat());

@@ -37,7 +37,7 @@ pub(crate) fn dependents(order: &[&Expr], sources: &[Expr]) -> FxHashSet<Id> {
 }
 
 /// For each of `symbols`, whether any of `roots` is computed from it.
-pub(crate) fn depends_on(roots: &[Expr], symbols: &[Expr]) -> Vec<bool> {
+pub fn depends_on(roots: &[Expr], symbols: &[Expr]) -> Vec<bool> {
     let reached: FxHashSet<Id> = ordered(roots).into_iter().map(Expr::id).collect();
     symbols.iter().map(|symbol| reached.contains(&symbol.id())).collect()
 }

@@ -9,7 +9,7 @@ use std::task::{Context, Poll, Waker};
 use priorly_graph::MOST_LANES;
 use priorly_model::{Density, DensityEvaluator, Reading};
 
-use crate::error::SampleError;
+use crate::error::InferError;
 use crate::settings::Monitor;
 
 const WIDTHS: usize = MOST_LANES.ilog2() as usize + 1;
@@ -50,7 +50,7 @@ impl<'a> Lanes<'a> {
         &self,
         tasks: impl Iterator<Item = F>,
         monitor: Option<&Monitor>,
-    ) -> Result<(), SampleError> {
+    ) -> Result<(), InferError> {
         let mut tasks: Vec<_> = tasks.map(Box::pin).collect();
         let mut context = Context::from_waker(Waker::noop());
         loop {
@@ -61,7 +61,7 @@ impl<'a> Lanes<'a> {
                 return Ok(());
             }
             if monitor.is_some_and(Monitor::is_stopped) {
-                return Err(SampleError::Interrupted);
+                return Err(InferError::Interrupted);
             }
             self.with_evaluator(width, DensityEvaluator::run)?;
         }

@@ -1,10 +1,10 @@
-//! Why a run gave no draws.
+//! Why a run gave no results.
 
 use priorly_graph::Failure;
 
-/// Why a run gave no draws. Draws that can't be trusted are not an error: see [`Fit`](crate::Fit).
+/// Why a run gave no results. Results that can't be trusted are not an error: see [`Fit`](crate::Fit).
 #[derive(Debug, thiserror::Error)]
-pub enum SampleError {
+pub enum InferError {
     /// The model or the settings are at fault, as when no starting point can be found.
     #[error(transparent)]
     Input(#[from] priorly_model::Error),

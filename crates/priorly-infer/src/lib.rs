@@ -1,4 +1,4 @@
-//! Samplers and diagnostics.
+//! The sampler, the grid and diagnostics.
 //!
 //! [`Infer::sample`] runs chains of NUTS until the draws can be trusted, or says why they can't.
 
@@ -7,6 +7,7 @@ mod coroutines;
 pub mod diagnostics;
 mod draws;
 mod error;
+mod grid;
 mod improper;
 mod nuts;
 mod run;
@@ -17,7 +18,8 @@ mod team;
 mod warmup;
 
 pub use draws::{Batch, Draws, SAMPLER_COLUMNS, Sink};
-pub use error::SampleError;
+pub use error::InferError;
+pub use grid::{GridFit, GridRange, GridSettings, GridVariable};
 use priorly_model::Model;
 pub use run::Fit;
 pub use settings::{Monitor, Phase, Settings};
@@ -25,18 +27,25 @@ pub use settings::{Monitor, Phase, Settings};
 /// The ways to find a [`Model`]'s posterior.
 pub trait Infer {
     /// Samples it with NUTS. Check [`diagnostics::Summary::is_trusted`] before using the draws.
-    fn sample(&self, settings: &Settings) -> Result<Fit, SampleError>;
+    fn sample(&self, settings: &Settings) -> Result<Fit, InferError>;
 
     /// [`Infer::sample`], which also gives the draws to a `sink` as they are made.
-    fn sample_into(&self, settings: &Settings, sink: &mut dyn Sink) -> Result<Fit, SampleError>;
+    fn sample_into(&self, settings: &Settings, sink: &mut dyn Sink) -> Result<Fit, InferError>;
+
+    /// Adds it up over a grid, if it has at most four unknowns. Check [`GridFit::is_trusted`] before using the results.
+    fn grid(&self, settings: &GridSettings) -> Result<GridFit, InferError>;
 }
 
 impl Infer for Model {
-    fn sample(&self, settings: &Settings) -> Result<Fit, SampleError> {
+    fn sample(&self, settings: &Settings) -> Result<Fit, InferError> {
         run::sample(self, settings, None)
     }
 
-    fn sample_into(&self, settings: &Settings, sink: &mut dyn Sink) -> Result<Fit, SampleError> {
+    fn sample_into(&self, settings: &Settings, sink: &mut dyn Sink) -> Result<Fit, InferError> {
         run::sample(self, settings, Some(sink))
+    }
+
+    fn grid(&self, settings: &GridSettings) -> Result<GridFit, InferError> {
+        grid::grid(self, settings)
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::diagnostics::{Standard, Summary, too_many_divergences};
 use crate::draws::{Batch, Draws, SAMPLER_COLUMNS, Sink};
-use crate::error::SampleError;
+use crate::error::InferError;
 use crate::improper::runaway_coordinates;
 use crate::nuts::MOST_DEPTH;
 use crate::settings::{Phase, Settings};
@@ -45,7 +45,7 @@ pub(crate) fn sample(
     model: &Model,
     settings: &Settings,
     sink: Option<&mut dyn Sink>,
-) -> Result<Fit, SampleError> {
+) -> Result<Fit, InferError> {
     settings.validate()?;
     let seed = settings.seed.map_or_else(Settings::random_seed, Ok)?;
     on_threads(settings.threads, || {
@@ -112,7 +112,7 @@ impl Run<'_, '_> {
         draws.saturating_mul(self.settings.chains * self.width()) <= Settings::MOST_NUMBERS
     }
 
-    fn finish(mut self) -> Result<Fit, SampleError> {
+    fn finish(mut self) -> Result<Fit, InferError> {
         let first_goal = self.settings.draws.unwrap_or(DEFAULT_DRAWS);
         if !self.fits_in_memory(first_goal) {
             let (chains, width, most) = (self.settings.chains, self.width(), Settings::MOST_NUMBERS);
@@ -133,7 +133,7 @@ impl Run<'_, '_> {
         let (mut summary, is_interrupted) = loop {
             let may_restart = !is_hopeless && restarts + 1 < TARGETS.len();
             let is_interrupted = match self.draw_until(goal, may_restart) {
-                Err(SampleError::Interrupted) if !self.draws.is_empty() => true,
+                Err(InferError::Interrupted) if !self.draws.is_empty() => true,
                 other => other.map(|()| false)?,
             };
             let standard = Standard { is_strict: self.settings.draws.is_none(), was_restarted: restarts > 0 };
@@ -166,8 +166,9 @@ impl Run<'_, '_> {
     }
 
     /// Starts and tunes the chains, and returns how many iterations that took.
-    fn warm_up(&mut self) -> Result<usize, SampleError> {
-        self.team.each(async |member, lanes| find_start(&mut member.chain, lanes).await)?;
+    fn warm_up(&mut self) -> Result<usize, InferError> {
+        let seed = self.seed;
+        self.team.each(async |member, lanes| find_start(&mut member.chain, lanes, seed).await)?;
         if let Some(lost) = self.team.chains().into_iter().find(|chain| !chain.log_density.is_finite()) {
             return Err(explain_failure(self.model, lost).into());
         }
@@ -181,7 +182,7 @@ impl Run<'_, '_> {
     }
 
     /// Begins again with a smaller step, and returns how many iterations its tuning took.
-    fn restart(&mut self, target: f64) -> Result<usize, SampleError> {
+    fn restart(&mut self, target: f64) -> Result<usize, InferError> {
         let mut retuning = Warmup::new(&mut self.team, self.density, Stream::Metric.rng(self.seed), target);
         retuning.shrink_steps(RESTART_SHARE)?;
         let iterations = retuning.iterations;
@@ -189,7 +190,7 @@ impl Run<'_, '_> {
     }
 
     /// Forgets all draws so far.
-    fn begin(&mut self) -> Result<(), SampleError> {
+    fn begin(&mut self) -> Result<(), InferError> {
         (self.draws, self.divergences) = (no_draws(self.outputs, self.settings), 0);
         self.generated_failures.fill(0);
         self.team.chains_mut().for_each(|chain| chain.rejections.fill(0));
@@ -197,7 +198,7 @@ impl Run<'_, '_> {
     }
 
     /// Draws batches until each chain has `goal` draws or, if it `may_restart`, too many have diverged.
-    fn draw_until(&mut self, goal: usize, may_restart: bool) -> Result<(), SampleError> {
+    fn draw_until(&mut self, goal: usize, may_restart: bool) -> Result<(), InferError> {
         let chains = self.settings.chains;
         if let Some(monitor) = self.team.monitor {
             monitor.plan(Phase::Sampling, chains * self.draws.len(), chains * goal);
@@ -213,7 +214,7 @@ impl Run<'_, '_> {
     }
 
     /// If it is interrupted, it still keeps as many draws as every chain has made.
-    fn draw_batch(&mut self, len: usize, goal: usize) -> Result<(), SampleError> {
+    fn draw_batch(&mut self, len: usize, goal: usize) -> Result<(), InferError> {
         let (first, width, monitor) = (self.draws.len(), self.width(), self.team.monitor);
         self.exchange_tables();
         let drawn = self.team.each(async |member, lanes| {
@@ -238,7 +239,7 @@ impl Run<'_, '_> {
                 monitor.inspect(|monitor| monitor.advance(1));
             }
         });
-        if matches!(drawn, Err(SampleError::Failed(_))) {
+        if matches!(drawn, Err(InferError::Failed(_))) {
             return drawn;
         }
 

@@ -8,16 +8,20 @@ use rand::RngExt;
 use crate::chain::Chain;
 use crate::coroutines::Lanes;
 use crate::nuts::Metric;
+use crate::streams::Stream;
 
 /// Each unconstrained number is drawn within a radius of 0: Stan's at first, and then narrower and
 /// wider ones, for densities that overflow and for supports that lie elsewhere.
 const RADII: [(f64, usize); 6] = [(2.0, 60), (0.5, 20), (0.05, 10), (10.0, 50), (100.0, 50), (1000.0, 10)];
 
 /// Leaves the chain at a point where the density and its gradient are finite, or else at its first try.
-pub(crate) async fn find_start(chain: &mut Chain, lanes: &Lanes<'_>) {
+pub(crate) async fn find_start(chain: &mut Chain, lanes: &Lanes<'_>, seed: u64) {
+    // Chains start in mirrored pairs, so that they can't all begin on one side of a symmetry.
+    let (mut rng, sign) =
+        (Stream::Start(chain.index / 2).rng(seed), if chain.index.is_multiple_of(2) { 1.0 } else { -1.0 });
     let mut first_try = None;
     for radius in RADII.iter().flat_map(|&(radius, tries)| std::iter::repeat_n(radius, tries)) {
-        chain.position.fill_with(|| chain.rng.random_range(-radius..radius));
+        chain.position.fill_with(|| sign * rng.random_range(-radius..radius));
         first_try.get_or_insert_with(|| chain.position.clone());
         let reading = lanes.evaluate(&chain.position, &mut chain.gradient).await;
         if reading.log_density.is_finite() && chain.gradient.iter().all(|slope| slope.is_finite()) {

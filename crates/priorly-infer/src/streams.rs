@@ -12,6 +12,12 @@ pub(crate) enum Stream {
         draw: usize,
     },
     Metric,
+    /// A draw of a grid's generated quantities.
+    Forecast(usize),
+    /// The starts of a search for modes.
+    Survey,
+    /// The starting points of a pair of chains.
+    Start(usize),
 }
 
 impl Stream {
@@ -20,6 +26,9 @@ impl Stream {
             Stream::Chain(chain) => [1, chain, 0],
             Stream::Generated { chain, draw } => [2, chain, draw],
             Stream::Metric => [3, 0, 0],
+            Stream::Forecast(draw) => [4, 0, draw],
+            Stream::Survey => [5, 0, 0],
+            Stream::Start(pair) => [6, pair, 0],
         };
         keys.iter()
             .fold(Rng::seed_from_u64(seed), |mut rng, &key| Rng::seed_from_u64(rng.next_u64() ^ key as u64))

@@ -1,12 +1,12 @@
 //! Divides the chains into groups, each of which shares one thread and one set of SIMD lanes.
 
-use priorly_graph::{Evaluator, Failure, MOST_LANES};
+use priorly_graph::{Evaluator, Failure, MOST_LANES, Program};
 use priorly_model::{Density, Outputs};
 use rayon::prelude::*;
 
 use crate::chain::Chain;
 use crate::coroutines::Lanes;
-use crate::error::SampleError;
+use crate::error::InferError;
 use crate::nuts::Nuts;
 use crate::settings::Monitor;
 
@@ -22,6 +22,11 @@ pub(crate) fn on_threads<T: Send>(
 ) -> Result<T, Failure> {
     let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.clamp(1, MOST_THREADS)).build()?.install(work))
+}
+
+/// The most lanes that one thread should give a program.
+pub(crate) fn lanes_that_fit(program: &Program) -> usize {
+    1 << (MOST_GROUP_BYTES / program.bytes_per_lane().max(1)).clamp(1, MOST_LANES).ilog2()
 }
 
 /// A chain, and the scratch space that its transitions use.
@@ -52,14 +57,8 @@ impl<'a> Team<'a> {
         seed: u64,
         monitor: Option<&'a Monitor>,
     ) -> Self {
-        let fitting = |bytes_per_lane: usize| {
-            1 << (MOST_GROUP_BYTES / bytes_per_lane.max(1)).clamp(1, MOST_LANES).ilog2()
-        };
         let threads = rayon::current_num_threads();
-        let count = chains
-            .div_ceil(fitting(density.program().bytes_per_lane()))
-            .next_multiple_of(threads)
-            .min(chains);
+        let count = chains.div_ceil(lanes_that_fit(density.program())).next_multiple_of(threads).min(chains);
         let member = |index| Member {
             chain: Chain::new(index, seed, density.dimension(), density.rejections().len()),
             nuts: Nuts::default(),
@@ -69,7 +68,7 @@ impl<'a> Team<'a> {
         let group = |group: usize| Group {
             members: (group * chains / count..(group + 1) * chains / count).map(member).collect(),
             lanes: Lanes::new(density),
-            outputs: Evaluator::new(outputs.program().clone(), fitting(outputs.program().bytes_per_lane())),
+            outputs: Evaluator::new(outputs.program().clone(), lanes_that_fit(outputs.program())),
         };
         Team { groups: (0..count).map(group).collect(), monitor }
     }
@@ -78,7 +77,7 @@ impl<'a> Team<'a> {
     pub(crate) fn each(
         &mut self,
         task: impl AsyncFn(&mut Member, &Lanes<'_>) + Sync,
-    ) -> Result<(), SampleError> {
+    ) -> Result<(), InferError> {
         let monitor = self.monitor;
         let run = |Group { members, lanes, .. }: &mut Group<'_>| {
             lanes.drive(members.iter_mut().map(|member| task(member, lanes)), monitor)

@@ -6,7 +6,7 @@ use crate::compile::Role;
 use crate::distribution::Distribution;
 use crate::domain::Domain;
 use crate::error::{Error, Origin, Result};
-use crate::model::{Context, Mark, Model, Stage, Statement, Subject};
+use crate::model::{About, Context, Mark, Model, Stage, Statement, Subject};
 use crate::tensor::Tensor;
 
 /// Runs one call of the builder, which leaves no trace if it fails, and whose errors name its caller.
@@ -117,8 +117,19 @@ impl Model {
     /// Adds the sum of `terms` to the log density.
     #[track_caller]
     pub fn factor(&mut self, terms: impl Into<Tensor>) -> Result<()> {
+        self.add_terms(terms.into(), About::Unsaid)
+    }
+
+    /// [`Model::factor`] for terms that are a log likelihood, so that the model has an evidence.
+    #[track_caller]
+    pub fn likelihood(&mut self, terms: impl Into<Tensor>) -> Result<()> {
+        self.add_terms(terms.into(), About::Data)
+    }
+
+    #[track_caller]
+    fn add_terms(&mut self, terms: Tensor, about: About) -> Result<()> {
         attempt(self, Stage::Density, |model, context| {
-            model.add_factor(context, terms.into());
+            model.add_factor(context, terms, about);
             Ok(())
         })
     }

@@ -16,13 +16,23 @@ pub(crate) struct Condition {
     pub requirement: &'static str,
     /// A number that completes the requirement.
     pub limit: Option<Tensor>,
+    /// Whether the value must be below its limit, and not above it.
+    pub is_upper: bool,
     /// Whether a failure would make the density NaN or infinite anyway, so that it need not test for it.
     pub is_implied: bool,
 }
 
 impl Condition {
     pub(crate) fn on(value: &Tensor, holds: Tensor, requirement: &'static str) -> Condition {
-        Condition { holds, shown: value.clone(), aspect: "", requirement, limit: None, is_implied: false }
+        Condition {
+            holds,
+            shown: value.clone(),
+            aspect: "",
+            requirement,
+            limit: None,
+            is_upper: false,
+            is_implied: false,
+        }
     }
 
     pub(crate) fn implied(self) -> Condition {

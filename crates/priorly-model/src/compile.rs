@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use priorly_graph::{Evaluator, Expr, Failure, Program, Substitution};
+use priorly_graph::{Evaluator, Expr, Failure, Program, Range, Substitution, is_random};
 
 use crate::error::Origin;
-use crate::model::{Model, Stage};
+use crate::model::{Model, Output, Stage, Unknown};
 use crate::tensor::element_name;
 
 /// What a reported variable is to the model.
@@ -42,7 +42,8 @@ pub struct Rejection {
 /// A model's log density on the unconstrained scale, with every constant and the Jacobian.
 pub struct Density {
     program: Arc<Program>,
-    inputs: usize,
+    /// How many outputs hold the gradient.
+    gradients: usize,
     dimension: usize,
     rejections: Vec<Rejection>,
 }
@@ -93,20 +94,33 @@ impl Model {
 
     /// Compiles the log density and its gradient.
     pub fn density(&self) -> Density {
+        self.compile_density(self.unknowns.len(), |free, total, failure| {
+            Program::with_gradient(free, &total, &[failure])
+        })
+    }
+
+    /// Compiles the log density alone, which costs about half as much. Its gradients are empty.
+    pub fn density_without_gradient(&self) -> Density {
+        self.compile_density(0, |free, total, failure| Program::optimised(free, &[total, failure]))
+    }
+
+    fn compile_density(
+        &self,
+        gradients: usize,
+        compile: impl FnOnce(&[Expr], Expr, Expr) -> Program,
+    ) -> Density {
         let mut substitution = self.constraining(Substitution::default());
         let total = self.unknowns.iter().fold(self.total(), |total, unknown| total + &unknown.log_jacobian);
         let (failure, rejections) = self.first_failure(Stage::Density);
-        let program = Program::with_gradient(
-            &self.free(),
-            &substitution.apply(&total),
-            &[substitution.apply(&failure)],
-        );
-        Density {
-            program: Arc::new(program),
-            inputs: self.unknowns.len(),
-            dimension: self.dimension(),
-            rejections,
-        }
+        let program = compile(&self.free(), substitution.apply(&total), substitution.apply(&failure));
+        Density { program: Arc::new(program), gradients, dimension: self.dimension(), rejections }
+    }
+
+    /// For each of the outputs' columns, whether its variable holds a random draw.
+    pub fn random_columns(&self) -> Vec<bool> {
+        let flags =
+            |output: &Output| vec![is_random(std::slice::from_ref(&output.value)); output.value.len()];
+        self.outputs.iter().flat_map(flags).collect()
     }
 
     /// Compiles the values reported with each draw.
@@ -141,22 +155,29 @@ impl Model {
         }
     }
 
-    /// The variable to which one unconstrained number belongs, and the element too where there is one for each.
-    pub fn coordinate_name(&self, mut coordinate: usize) -> String {
+    /// The unknown to which one unconstrained number belongs, and its position among that unknown's.
+    fn owner(&self, mut coordinate: usize) -> (&Unknown, usize) {
         for unknown in &self.unknowns {
             match coordinate.checked_sub(unknown.free.len()) {
                 Some(later) => coordinate = later,
-                None if unknown.domain.rank() > 0 || unknown.item.len() > 1 => return unknown.name.clone(),
-                None => {
-                    return element_name(
-                        &unknown.name,
-                        &[unknown.array.as_slice(), &unknown.item].concat(),
-                        coordinate,
-                    );
-                }
+                None => return (unknown, coordinate),
             }
         }
         panic!("the model has only {} coordinates", self.dimension())
+    }
+
+    /// The variable to which one unconstrained number belongs, and the element too where there is one for each.
+    pub fn coordinate_name(&self, coordinate: usize) -> String {
+        match self.owner(coordinate) {
+            (unknown, _) if unknown.domain.rank() > 0 || unknown.item.len() > 1 => unknown.name.clone(),
+            (unknown, position) => element_name(&unknown.name, &unknown.shape(), position),
+        }
+    }
+
+    /// Whether one unconstrained number belongs to an unknown that has a bound.
+    pub fn is_constrained(&self, coordinate: usize) -> bool {
+        let Range { low, high } = self.owner(coordinate).0.domain.reach();
+        low > f64::MIN || high < f64::MAX
     }
 }
 
@@ -191,14 +212,15 @@ impl Density {
 
     /// Working memory for evaluating `lanes` points at once: 1, 2, 4 or 8.
     pub fn evaluator(&self, lanes: usize) -> DensityEvaluator {
-        DensityEvaluator { evaluator: Evaluator::new(self.program.clone(), lanes), inputs: self.inputs }
+        DensityEvaluator { evaluator: Evaluator::new(self.program.clone(), lanes), gradients: self.gradients }
     }
 }
 
 /// Evaluates a [`Density`] at several points at once.
 pub struct DensityEvaluator {
     evaluator: Evaluator,
-    inputs: usize,
+    /// How many outputs hold the gradient.
+    gradients: usize,
 }
 
 /// The density at one point.
@@ -206,6 +228,8 @@ pub struct DensityEvaluator {
 pub struct Reading {
     /// The log density. It is −∞ wherever the point is rejected or the value is not finite.
     pub log_density: f64,
+    /// What the statements sum to, which may be +∞ or NaN.
+    pub total: f64,
     /// Which of [`Density::rejections`] rejected the point.
     pub rejected_by: Option<usize>,
 }
@@ -228,11 +252,11 @@ impl DensityEvaluator {
 
     /// A lane's density. Its gradient is written to `gradient`.
     pub fn read(&self, lane: usize, gradient: &mut [f64]) -> Reading {
-        self.evaluator.read_outputs(1..1 + self.inputs, lane, gradient);
-        let rejected_by = rejected_by(&self.evaluator, 1 + self.inputs, lane);
-        let value =
-            self.evaluator.output(0, lane).next().filter(|value| value.is_finite() && rejected_by.is_none());
-        Reading { log_density: value.unwrap_or(f64::NEG_INFINITY), rejected_by }
+        self.evaluator.read_outputs(1..1 + self.gradients, lane, gradient);
+        let rejected_by = rejected_by(&self.evaluator, 1 + self.gradients, lane);
+        let total = self.evaluator.output(0, lane).next().expect("the total is a scalar");
+        let log_density = if total.is_finite() && rejected_by.is_none() { total } else { f64::NEG_INFINITY };
+        Reading { log_density, total, rejected_by }
     }
 }
 

@@ -242,6 +242,10 @@ impl Bound {
         }
         let requirement =
             [["at least", "above"], ["at most", "below"]][usize::from(is_upper)][usize::from(self.is_open)];
-        Ok(Some(Condition { limit: Some(self.value.clone()), ..Condition::on(value, holds, requirement) }))
+        Ok(Some(Condition {
+            limit: Some(self.value.clone()),
+            is_upper,
+            ..Condition::on(value, holds, requirement)
+        }))
     }
 }

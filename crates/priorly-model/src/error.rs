@@ -40,6 +40,12 @@ impl Origin {
     }
 }
 
+impl PartialEq for Origin {
+    fn eq(&self, other: &Origin) -> bool {
+        (self.line, &self.span, &self.source.name) == (other.line, &other.span, &other.source.name)
+    }
+}
+
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}, line {}", self.source.name, self.line)

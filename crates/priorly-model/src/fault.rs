@@ -5,7 +5,7 @@ use priorly_graph::{Expr, Substitution, gradient};
 
 use crate::check::{Check, first_flagged, in_pass, number_at};
 use crate::error::{Error, readable};
-use crate::model::{Model, Stage, Statement};
+use crate::model::{About, Model, Stage, Statement};
 use crate::tensor::{Tensor, element_name};
 
 /// A statement's gradient takes a pass over the whole graph, so only so many are tried.
@@ -49,17 +49,13 @@ impl Model {
 
     /// The bounds to declare, where a check is on an unknown itself.
     fn advice(&self, check: &Check) -> Option<String> {
-        let value = check.condition.shown.flat().ok()?;
-        let unknown = self.unknowns.iter().find(|unknown| unknown.symbol.is(&value))?;
-        let on_unknown = self.checks.iter().filter(|own| own.origin.span == check.origin.span);
-        let bounds = on_unknown
-            .filter(|own| own.condition.shown.flat().is_ok_and(|own| own.is(&value)))
-            .filter_map(|own| {
-                let side =
-                    if matches!(own.condition.requirement, "at least" | "above") { "lower" } else { "upper" };
-                let limit = own.condition.limit.as_ref()?.flat().ok()?.number();
-                Some(format!("{side}={}", limit.map_or("…".to_owned(), readable)))
-            });
+        let unknown = self.unknowns.iter().find(|unknown| check.condition.shown.is(&unknown.symbol))?;
+        let on_unknown = self.checks.iter().filter(|own| own.origin == check.origin);
+        let bounds = on_unknown.filter(|own| own.condition.shown.is(&unknown.symbol)).filter_map(|own| {
+            let side = if own.condition.is_upper { "upper" } else { "lower" };
+            let limit = own.condition.limit.as_ref()?.flat().ok()?.number();
+            Some(format!("{side}={}", limit.map_or("…".to_owned(), readable)))
+        });
         let bounds: Vec<String> = bounds.collect();
         (!bounds.is_empty())
             .then(|| format!("declare `{}` with the bounds <{}>", unknown.name, bounds.join(", ")))
@@ -70,8 +66,7 @@ impl Model {
         gradient(&statement.total(), &symbols).iter().zip(&self.unknowns).find_map(|(slopes, unknown)| {
             let slopes = at_point.apply(slopes);
             let position = slopes.known()?.iter().position(|slope| !slope.is_finite())?;
-            let name =
-                element_name(&unknown.name, &[unknown.array.as_slice(), &unknown.item].concat(), position);
+            let name = element_name(&unknown.name, &unknown.shape(), position);
             let (slope, value) =
                 (slopes.at(position).number()?, at_point.apply(&unknown.symbol).at(position).number()?);
             let message = format!(
@@ -84,7 +79,7 @@ impl Model {
     }
 }
 
-fn infinite_term(Statement { observation, terms, context }: &Statement) -> Option<Error> {
+fn infinite_term(Statement { about, distribution, terms, context }: &Statement) -> Option<Error> {
     let (position, row) = first_flagged(&terms.map(is_not_finite), &context.mask)?;
     let value = readable(number_at(terms, position, row)?);
     let mut message = format!(
@@ -92,7 +87,7 @@ fn infinite_term(Statement { observation, terms, context }: &Statement) -> Optio
         element_name("the log density", terms.shape(), position),
         in_pass(row, context.rows)
     );
-    if let Some((variate, distribution)) = observation {
+    if let (About::Variate(variate), Some(distribution)) = (about, distribution) {
         let slots = std::iter::once(distribution.family.variate()).chain(distribution.family.parameters());
         let scalars =
             slots.zip(std::iter::once(variate).chain(&distribution.args)).filter(|(slot, _)| slot.rank == 0);

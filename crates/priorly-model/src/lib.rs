@@ -1,4 +1,4 @@
-//! Distributions, constraints and the [`Model`] builder.
+//! Distributions, [`Pmf`]s, constraints and the [`Model`] builder.
 //!
 //! A model is a record of what its author said. Nothing in it is optimised: the density and the
 //! outputs are separate programs compiled from it.
@@ -14,6 +14,9 @@ mod error;
 mod family;
 mod fault;
 mod model;
+mod pmf;
+mod prior;
+mod rescale;
 mod tensor;
 mod transform;
 
@@ -22,6 +25,9 @@ pub use distribution::{Distribution, Tail};
 pub use domain::{Bound, Domain};
 pub use error::{Error, Origin, Result, Source, readable};
 pub use family::{Family, Multivariate, Slot, Univariate};
-pub use model::{Context, Mark, Model, Naming, Stage, Statement, Subject};
+pub use model::{About, Context, Mark, Model, Naming, Stage, Statement, Subject};
+pub use pmf::{
+    Cdf, Evidence, Joint, Likelihood, LogLikelihood, Operand, Pmf, Suite, Value, linspace, log_sum_exp,
+};
 pub use priorly_graph::{Expr, Rng};
 pub use tensor::{Tensor, element_name};

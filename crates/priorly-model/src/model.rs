@@ -17,7 +17,7 @@ pub struct Model {
     pub(crate) statements: Vec<Statement>,
     pub(crate) checks: Vec<Check>,
     pub(crate) outputs: Vec<Output>,
-    warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -35,6 +35,12 @@ pub(crate) struct Unknown {
     pub log_jacobian: Expr,
 }
 
+impl Unknown {
+    pub(crate) fn shape(&self) -> Vec<usize> {
+        [self.array.as_slice(), &self.item].concat()
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Output {
     pub name: String,
@@ -46,12 +52,25 @@ pub(crate) struct Output {
 /// Something that adds to the log density.
 #[derive(Clone)]
 pub struct Statement {
-    /// The variate and its distribution, unless this is a bare factor.
-    pub observation: Option<(Tensor, Distribution)>,
+    /// What it gives the density of.
+    pub about: About,
+    /// The variate's distribution, if it is a [`Family`](crate::Family)'s.
+    pub distribution: Option<Distribution>,
     /// The log density of each element or item.
     pub terms: Tensor,
     /// Where it stands, and when it counts.
     pub context: Context,
+}
+
+/// What a statement gives the density of, which tells a prior from a likelihood.
+#[derive(Clone)]
+pub enum About {
+    /// This value.
+    Variate(Tensor),
+    /// Some data, though it doesn't say which.
+    Data,
+    /// It doesn't say.
+    Unsaid,
 }
 
 impl Statement {
@@ -62,10 +81,14 @@ impl Statement {
     pub(crate) fn substituted(&self, substitution: &mut Substitution) -> Statement {
         let context = Context { mask: substitution.apply(&self.context.mask), ..self.context.clone() };
         let mut apply = |tensor: &Tensor| tensor.rewritten(|expr| substitution.apply(expr));
-        let observation = self.observation.as_ref().map(|(variate, distribution)| {
-            (apply(variate), distribution.family.of(distribution.args.iter().map(&mut apply)))
-        });
-        Statement { observation, terms: apply(&self.terms), context }
+        let about = if let About::Variate(variate) = &self.about {
+            About::Variate(apply(variate))
+        } else {
+            self.about.clone()
+        };
+        let distribution =
+            self.distribution.as_ref().map(|own| own.family.of(own.args.iter().map(&mut apply)));
+        Statement { about, distribution, terms: apply(&self.terms), context }
     }
 }
 
@@ -146,8 +169,12 @@ impl Model {
         if let Domain::Interval { low, high, .. } = &domain {
             let condition =
                 Condition::on(&low.value, low.value.combine(&high.value, |low, high| low.lt(high))?, "below");
-            let condition =
-                Condition { limit: Some(high.value.clone()), aspect: "the lower bound of ", ..condition };
+            let condition = Condition {
+                limit: Some(high.value.clone()),
+                is_upper: true,
+                aspect: "the lower bound of ",
+                ..condition
+            };
             self.add_check(context, condition.implied(), || (Some(Subject(name.to_owned())), String::new()))?;
         }
         let free = Expr::symbol(count * domain.freedom(item)?);
@@ -305,7 +332,8 @@ impl Model {
         }
         let shape = terms.shape().to_vec();
         self.statements.push(Statement {
-            observation: Some((variate, distribution)),
+            about: About::Variate(variate),
+            distribution: Some(distribution),
             terms,
             context: context.clone(),
         });
@@ -313,8 +341,8 @@ impl Model {
     }
 
     /// Adds `terms` to the log density.
-    pub fn add_factor(&mut self, context: &Context, terms: Tensor) {
-        self.statements.push(Statement { observation: None, terms, context: context.clone() });
+    pub fn add_factor(&mut self, context: &Context, terms: Tensor, about: About) {
+        self.statements.push(Statement { about, distribution: None, terms, context: context.clone() });
     }
 
     /// A draw from `distribution`: made `now`, or else afresh for each draw that is kept.

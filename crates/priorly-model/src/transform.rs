@@ -45,15 +45,14 @@ impl Domain {
         }
     }
 
-    /// The range of the values that the transform gives.
+    /// The range of its values, with the ends included, since a grid may put a point on a bound.
     pub(crate) fn reach(&self) -> Range {
         match self {
             Domain::Interval { low, high, .. } => {
-                let (low, high) = (span(&low.value).low.max(f64::MIN), span(&high.value).high.min(f64::MAX));
-                Range::new(if low == 0.0 { f64::MIN_POSITIVE } else { low }, high)
+                Range::new(span(&low.value).low.max(f64::MIN), span(&high.value).high.min(f64::MAX))
             }
-            Domain::Simplex => Range::new(f64::MIN_POSITIVE, 1.0),
-            Domain::PositiveOrdered => Range::POSITIVE,
+            Domain::Simplex => Range::new(0.0, 1.0),
+            Domain::PositiveOrdered => Range::new(0.0, f64::MAX),
             _ => Range::REAL,
         }
     }

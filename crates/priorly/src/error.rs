@@ -3,7 +3,7 @@
 use std::fmt;
 
 use priorly_graph::Failure;
-use priorly_infer::SampleError;
+use priorly_infer::InferError;
 
 /// Anything that can go wrong.
 #[derive(thiserror::Error)]
@@ -12,7 +12,7 @@ pub enum Error {
     #[error(transparent)]
     Input(#[from] priorly_model::Error),
     /// A run was stopped before its first draw.
-    #[error("{}", SampleError::Interrupted)]
+    #[error("{}", InferError::Interrupted)]
     Interrupted,
     /// Something else failed, such as a write to a full disk.
     #[error(transparent)]
@@ -26,12 +26,12 @@ impl Error {
     }
 }
 
-impl From<SampleError> for Error {
-    fn from(error: SampleError) -> Error {
+impl From<InferError> for Error {
+    fn from(error: InferError) -> Error {
         match error {
-            SampleError::Input(error) => Error::Input(error),
-            SampleError::Interrupted => Error::Interrupted,
-            SampleError::Failed(failure) => Error::Failed(failure),
+            InferError::Input(error) => Error::Input(error),
+            InferError::Interrupted => Error::Interrupted,
+            InferError::Failed(failure) => Error::Failed(failure),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Bayesian inference in Rust.
 //!
-//! Build a [`Model`] in code, or read one in the Stan language with [`StanProgram`], and [sample](Infer::sample) it.
+//! Build a [`Model`] in code, or read one in the Stan language with [`StanProgram`], and [sample](Infer::sample) it
+//! or put it on a [grid](Infer::grid). For updates by hand, there are [`Pmf`] and [`Suite`].
 //!
 //! ```
 //! use priorly::distributions::{exponential, gamma, poisson};
@@ -20,14 +21,19 @@
 
 mod error;
 pub mod files;
+pub mod rate;
 
 pub use error::Error;
 pub use priorly_graph::{DataMatrix, Failure};
 pub use priorly_infer::diagnostics::{Summary, Undefined, VariableSummary};
-pub use priorly_infer::{Batch, Draws, Fit, Infer, Monitor, Phase, SampleError, Settings, Sink};
+pub use priorly_infer::{
+    Batch, Draws, Fit, GridFit, GridRange, GridSettings, GridVariable, Infer, InferError, Monitor, Phase,
+    Settings, Sink,
+};
 pub use priorly_model::{
-    Column, Density, Distribution, Domain, Error as ModelError, Expr, Family, Model, Multivariate, Reading,
-    Rng, Role, Slot, Tail, Tensor, Univariate, distributions,
+    Cdf, Column, Density, Distribution, Domain, Error as ModelError, Evidence, Expr, Family, Joint,
+    Likelihood, LogLikelihood, Model, Multivariate, Operand, Pmf, Reading, Rng, Role, Slot, Suite, Tail,
+    Tensor, Univariate, Value, distributions, linspace,
 };
 pub use priorly_stan::{Data, StanProgram, suggest};
 
@@ -35,3 +41,7 @@ pub use priorly_stan::{Data, StanProgram, suggest};
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rust.md")]
 struct RustPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/think-bayes.md")]
+struct ThinkBayesPage;

@@ -1,7 +1,9 @@
 //! The command, run as a user runs it.
 
 mod files;
+mod grid;
 mod log_prob;
+mod rate;
 mod sample;
 
 use std::path::PathBuf;
@@ -46,7 +48,7 @@ impl Folder {
 
     fn command(&self, line: &str) -> std::process::Command {
         let mut command = std::process::Command::new(cargo_bin!("priorly"));
-        command.current_dir(self.0.path()).args(line.split(' '));
+        command.current_dir(self.0.path()).args(line.split(' ').map(|word| word.trim_matches('\'')));
         command
     }
 
@@ -71,3 +73,12 @@ impl Run {
 }
 
 const WORLD_CUP: &str = "sample world_cup.stan --data world_cup.json --seed 1";
+
+/// Each JSON pointer must lead to a number within a relative `tolerance` of its value.
+#[track_caller]
+fn assert_figures(result: &Value, tolerance: f64, expected: &[(&str, f64)]) {
+    for &(pointer, exact) in expected {
+        let value = result.pointer(pointer).and_then(Value::as_f64).unwrap_or(f64::NAN);
+        assert!((value - exact).abs() <= tolerance * exact.abs(), "{pointer} is {value}, not {exact}");
+    }
+}

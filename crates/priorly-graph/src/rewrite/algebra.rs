@@ -152,6 +152,7 @@ fn cancel(primitive: Primitive, args: &[Expr]) -> Option<Expr> {
         Exp => unsigned(Log),
         Square => unsigned(Sqrt),
         Mul if args[0].is(&args[1]) => Some(args[0].square()),
+        GuardedMul if args[1].is_known() && args[1].range().is_finite() => Some(&args[0] * &args[1]),
         Add => inner(1, Neg).map(|b| &args[0] - b).or_else(|| inner(0, Neg).map(|a| &args[1] - a)),
         Sub => inner(1, Neg).map(|b| &args[0] + b),
         _ => None,

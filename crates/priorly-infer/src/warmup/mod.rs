@@ -16,7 +16,7 @@ use step_size::StepTuner;
 pub(crate) use window::Window;
 
 use crate::diagnostics::{mean, median};
-use crate::error::SampleError;
+use crate::error::InferError;
 use crate::improper::runaway_coordinates;
 use crate::nuts::{MOST_DEPTH, Metric};
 use crate::settings::Phase;
@@ -61,7 +61,7 @@ impl<'a, 'b> Warmup<'a, 'b> {
     }
 
     /// Warms up for as long as the chains need.
-    pub(crate) fn run(&mut self) -> Result<(), SampleError> {
+    pub(crate) fn run(&mut self) -> Result<(), InferError> {
         let usual_rest = MEASURING[..FEWEST_MEASURING].iter().sum::<usize>() + FINAL;
         for (count, len) in (1..).zip(CLIMBING) {
             self.window(Aim::Climb, len, usual_rest)?;
@@ -88,7 +88,7 @@ impl<'a, 'b> Warmup<'a, 'b> {
     }
 
     /// Warms up for exactly `total` iterations.
-    pub(crate) fn run_exactly(&mut self, total: usize) -> Result<(), SampleError> {
+    pub(crate) fn run_exactly(&mut self, total: usize) -> Result<(), InferError> {
         let shaping = total - total.div_ceil(5).min(100);
         let climbing =
             CLIMBING.iter().take((total / 50).max(FEWEST_CLIMBING)).take(6).map(|&len| (Aim::Climb, len));
@@ -106,7 +106,7 @@ impl<'a, 'b> Warmup<'a, 'b> {
     }
 
     /// Tunes the step size afresh, to at most `share` of what it was.
-    pub(crate) fn shrink_steps(&mut self, share: f64) -> Result<(), SampleError> {
+    pub(crate) fn shrink_steps(&mut self, share: f64) -> Result<(), InferError> {
         let limits: Vec<f64> = self.team.chains().iter().map(|chain| share * chain.step_size).collect();
         self.team.chains_mut().for_each(|chain| chain.step_size *= share);
         self.window(Aim::TuneStep, 2 * FINAL, 0)?;
@@ -118,7 +118,7 @@ impl<'a, 'b> Warmup<'a, 'b> {
     }
 
     /// Runs every chain for `len` iterations and pools their tuning. `rest` more are planned.
-    fn window(&mut self, aim: Aim, len: usize, rest: usize) -> Result<(), SampleError> {
+    fn window(&mut self, aim: Aim, len: usize, rest: usize) -> Result<(), InferError> {
         let (chains, monitor, target) = (self.team.chains().len(), self.team.monitor, self.target);
         if let Some(monitor) = monitor {
             monitor.plan(Phase::WarmingUp, chains * self.iterations, chains * (self.iterations + len + rest));

@@ -251,6 +251,11 @@ impl Tensor {
         Ok(Tensor::new(shape, Expr::concat(parts.iter().map(Tensor::flat).collect::<Result<Vec<_>>>()?)))
     }
 
+    /// Whether its elements are the rows of this very expression.
+    pub(crate) fn is(&self, expr: &Expr) -> bool {
+        self.flat().is_ok_and(|flat| flat.is(expr))
+    }
+
     /// Whether every element is known without a point.
     pub fn is_known(&self) -> bool {
         let patched = self.patches.as_ref().map_or(0, |patches| patches.len());

@@ -6,7 +6,7 @@ use priorly_model::{Domain, Error, Model, Result, Rng, Role, Source, Stage, Subj
 use rand::SeedableRng;
 
 use super::loops::MOST_STEPS;
-use super::{Executor, Frame, Variable, checked_size};
+use super::{Executor, Frame, checked_size};
 use crate::data::Data;
 use crate::suggest::suggest;
 use crate::syntax::{Block, Constraint, Declaration, Expression, Program, Span, Statement};
@@ -25,6 +25,7 @@ pub(crate) fn execute(source: &Arc<Source>, program: &Program, data: &Data, seed
         frame: Frame::new(0, 0),
         trace: None,
         steps_left: MOST_STEPS,
+        has_read_data: false,
     };
     executor.introduce(Block::Data, |executor, declaration| executor.bind(declaration, data))?;
     executor.data_rng = Some(Rng::seed_from_u64(seed));
@@ -51,7 +52,8 @@ impl<'a> Executor<'a> {
     ) -> Result<()> {
         for (declaration, span) in declarations(self.program.block(block)) {
             let value = self.at(span, |executor| value(executor, declaration))?;
-            self.variables.push(Variable { value, mask: self.mask.clone() });
+            self.has_read_data = block == Block::Data;
+            self.push_variable(value);
         }
         Ok(())
     }
@@ -62,6 +64,7 @@ impl<'a> Executor<'a> {
         statements.iter().try_for_each(|statement| self.statement(statement))?;
         for (index, (declaration, span)) in (first..).zip(declarations(statements)) {
             self.variables[index].value.settle();
+            self.variables[index].holds_data |= block == Block::TransformedData;
             let value = self.variables[index].value.clone();
             self.at(span, |executor| {
                 executor.check_constraint(declaration, &value, "")?;

@@ -2,7 +2,7 @@
 
 use priorly_model::{Error, Expr, Result, Tensor};
 
-use super::{Executor, Frame, Variable};
+use super::{Executor, Frame};
 use crate::library::Call;
 use crate::syntax::{Callee, Expression, Form};
 
@@ -62,7 +62,7 @@ impl<'a> Executor<'a> {
         }
     }
 
-    fn call(&mut self, index: usize, args: Vec<Tensor>) -> Result<Tensor> {
+    pub(super) fn call(&mut self, index: usize, args: Vec<Tensor>) -> Result<Tensor> {
         let function = &self.program.functions[index];
         self.take_step()?;
         if self.frame.depth >= MOST_CALL_DEPTH {
@@ -77,7 +77,7 @@ impl<'a> Executor<'a> {
         let (first, mask) = (self.variables.len(), self.mask.clone());
         let inner = Frame::new(first, self.frame.depth + 1);
         let outer = std::mem::replace(&mut self.frame, inner);
-        self.variables.extend(args.into_iter().map(|value| Variable { value, mask: mask.clone() }));
+        args.into_iter().for_each(|value| self.push_variable(value));
         self.scope(&function.body)?;
         self.variables.truncate(first);
         self.mask = mask;

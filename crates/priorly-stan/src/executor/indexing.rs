@@ -178,6 +178,7 @@ impl<'a> Executor<'a> {
     /// The variable in `slot`, which is written at `span`, or a part of it.
     pub(super) fn read(&mut self, slot: usize, span: Span, indices: &'a [Index]) -> Result<Tensor> {
         let variable = self.frame.first_variable + slot;
+        self.has_read_data |= self.variables[variable].holds_data;
         let is_deferred = self.trace.as_ref().is_some_and(|trace| trace.defers(variable));
         if indices.is_empty() && !is_deferred {
             self.variables[variable].value.settle();
@@ -221,6 +222,7 @@ impl<'a> Executor<'a> {
         }
 
         let own = &mut self.variables[variable];
+        own.holds_data |= self.has_read_data;
         let mask = if self.mask.is(&own.mask) { Expr::from(1.0) } else { self.mask.clone() };
         let masked = |old: &dyn Fn() -> Result<Tensor>| {
             if mask.number().is_some() { Ok(new.clone()) } else { choose(&mask, &new, &old()?) }

@@ -2,10 +2,10 @@
 
 use priorly_model::{Error, Expr, Result, Tensor, readable};
 
+use super::Executor;
 use super::carries;
 use super::indexing::Pick;
 use super::trace::{Trace, untraceable};
-use super::{Executor, Variable};
 use crate::syntax::{Expression, ForLoop, Passes, Statement};
 
 /// How many passes of loops, and calls of functions, may be run one by one.
@@ -19,6 +19,7 @@ const MOST_MASKED: f64 = 100_000.0;
 struct Source {
     first: Expr,
     container: Option<Tensor>,
+    holds_data: bool,
 }
 
 impl<'a> Executor<'a> {
@@ -75,7 +76,7 @@ impl<'a> Executor<'a> {
         let (source, count) = match &for_loop.over {
             Passes::Range(low, high) => {
                 let (first, last) = (self.scalar(low)?, self.scalar(high)?);
-                (Source { first: first.clone(), container: None }, last - first + 1.0)
+                (Source { first: first.clone(), container: None, holds_data: false }, last - first + 1.0)
             }
             Passes::Elements(written) => {
                 let mut container = self.evaluate(written)?;
@@ -83,7 +84,10 @@ impl<'a> Executor<'a> {
                     container = container.transposed().reshaped([container.size()]);
                 }
                 let count = Expr::from(container.shape()[0] as f64);
-                (Source { first: 1.0.into(), container: Some(container) }, count)
+                (
+                    Source { first: 1.0.into(), container: Some(container), holds_data: self.has_read_data },
+                    count,
+                )
             }
         };
         let most = count.range().high;
@@ -125,7 +129,8 @@ impl<'a> Executor<'a> {
                 .read(container)?,
             None => Tensor::scalar(&index),
         };
-        self.variables.push(Variable { value, mask: self.mask.clone() });
+        self.has_read_data = source.holds_data || self.has_read_data && self.frame.depth > 0;
+        self.push_variable(value);
         self.statement(&for_loop.body).map_err(|error| {
             match index.number().filter(|_| source.container.is_none()) {
                 Some(index) => error.reworded(|message| {

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod carries;
+mod density;
 mod expressions;
 mod indexing;
 mod loops;
@@ -40,12 +41,16 @@ pub(crate) struct Executor<'a> {
     trace: Option<Trace<'a>>,
     /// How many more passes of loops and calls of functions may be run one by one.
     steps_left: usize,
+    /// Whether the statement being run has read a variable that holds data.
+    has_read_data: bool,
 }
 
 struct Variable {
     value: Tensor,
     /// The mask under which it was declared. Under that same mask, an assignment needs no selection.
     mask: Expr,
+    /// Whether it is data, or was computed from any.
+    holds_data: bool,
 }
 
 /// The state of the function being run, or of the blocks.
@@ -116,6 +121,10 @@ impl<'a> Executor<'a> {
             mask: self.mask.clone(),
             rows: self.rows(),
         }
+    }
+
+    fn push_variable(&mut self, value: Tensor) {
+        self.variables.push(Variable { value, mask: self.mask.clone(), holds_data: self.has_read_data });
     }
 
     fn is_unreached(&self) -> bool {

@@ -1,12 +1,11 @@
 //! Runs statements.
 
-use priorly_model::{Domain, Error, Expr, Result, Tensor, readable};
+use priorly_model::{Error, Expr, Result, Tensor, readable};
 
+use super::Executor;
 use super::expressions::choose;
 use super::trace::untraceable;
-use super::{Executor, Variable};
-use crate::library::Call;
-use crate::syntax::{Action, Callee, Declaration, Expression, Form, Printable, Statement};
+use crate::syntax::{Action, Declaration, Printable, Statement};
 
 /// How many elements of a container `print` and `reject` show.
 const MOST_PRINTED: usize = 20;
@@ -24,6 +23,8 @@ impl<'a> Executor<'a> {
     }
 
     pub(super) fn statement(&mut self, statement: &'a Statement) -> Result<()> {
+        // Inside a function, what the calling statement has read still counts.
+        self.has_read_data &= self.frame.depth > 0;
         self.at(statement.span, |executor| executor.act(&statement.kind))
     }
 
@@ -35,10 +36,7 @@ impl<'a> Executor<'a> {
                 self.assign(target, value)?;
             }
             Action::Sample { call, truncation } => self.sample(call, truncation.as_deref())?,
-            Action::AddToTarget(terms) => {
-                let terms = self.evaluate(terms)?;
-                self.model.add_factor(&self.context(), terms);
-            }
+            Action::AddToTarget(terms) => self.add_to_target(terms, 1.0)?,
             Action::Call(call) => drop(self.evaluate(call)?),
             Action::If { condition, then, otherwise } => {
                 let (condition, exits) = (self.scalar(condition)?, self.frame.exits);
@@ -89,44 +87,15 @@ impl<'a> Executor<'a> {
     }
 
     fn declare(&mut self, declaration: &'a Declaration) -> Result<()> {
+        let had_read_data = self.has_read_data;
         let mut value = Tensor::new(self.declared_shape(declaration)?, f64::NAN);
+        self.has_read_data = had_read_data;
         if let Some(written) = &declaration.value {
             let given = self.evaluate(written)?;
             same_size(&format!("`{}`", declaration.name), value.shape(), &given)?;
             value = given;
         }
-        self.variables.push(Variable { value, mask: self.mask.clone() });
-        Ok(())
-    }
-
-    fn sample(
-        &mut self,
-        call: &'a Expression,
-        truncation: Option<&'a [Option<Expression>; 2]>,
-    ) -> Result<()> {
-        let Form::Call { args: written, callee: Callee::Distribution(family), .. } = &call.kind else {
-            let terms = self.evaluate(call)?;
-            self.model.add_factor(&self.context(), terms);
-            return Ok(());
-        };
-        let args = self.evaluate_all(written)?;
-        let (variate, distribution, naming) = family.prepare(&mut Call { executor: self, args, written })?;
-        let shape =
-            self.model.add_observation(&self.context(), distribution.clone(), variate.clone(), &naming)?;
-        let Some([low, high]) = truncation else { return Ok(()) };
-
-        let mut bound =
-            |bound: &'a Option<Expression>| bound.as_ref().map(|bound| self.evaluate(bound)).transpose();
-        let (low, high) = (bound(low)?, bound(high)?);
-        let kept = Domain::between(
-            low.clone().unwrap_or(f64::NEG_INFINITY.into()),
-            high.clone().unwrap_or(f64::INFINITY.into()),
-        );
-        self.require(&variate, &kept, written[0].span, || " to lie within its truncation".to_owned())?;
-        let mass = distribution.log_probability_between(low.as_ref(), high.as_ref())?;
-        let copies = shape.iter().product::<usize>() / mass.size().max(1);
-        self.model
-            .add_factor(&self.context(), mass.map(|mass| Expr::from(-(copies as f64)).guarded_mul(mass)));
+        self.push_variable(value);
         Ok(())
     }
 

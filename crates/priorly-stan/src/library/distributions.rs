@@ -70,6 +70,10 @@ impl DistributionCall {
             .filter(|name| Self::named(name).is_some())
     }
 
+    pub(crate) fn is_density(&self) -> bool {
+        self.purpose == Use::LogDensity
+    }
+
     fn implied(&self) -> Option<&'static Implied> {
         IMPLIED.iter().find(|entry| entry.0 == self.family.name() && self.purpose != Use::Draw)
     }

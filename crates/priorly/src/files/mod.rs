@@ -1,12 +1,15 @@
-//! Reads models and data, and reads and writes draws.
+//! Reads models, data and counts, and reads and writes draws.
 
+mod counts;
 mod json;
 mod read_draws;
+mod table;
 mod write_draws;
 
 use std::borrow::Cow;
 use std::path::Path;
 
+pub use counts::read_counts;
 pub use json::{parse_value, read_data};
 use priorly_stan::StanProgram;
 pub use read_draws::read_draws;

@@ -7,6 +7,7 @@ use priorly_infer::Draws;
 use priorly_model::{Column, Role};
 
 use super::read_text;
+use super::table::Table;
 use crate::error::Error;
 
 /// One chain's iteration numbers, and its rows end to end.
@@ -63,81 +64,33 @@ fn is_statistic(name: &str) -> bool {
 }
 
 /// The names of the statistics and then the variables, and each chain's rows.
-type Table = (Vec<String>, BTreeMap<u64, Vec<f64>>);
+type Chains = (Vec<String>, BTreeMap<u64, Vec<f64>>);
 
 /// An error is to follow the file's name.
-fn read_table(text: &str) -> Result<Table, String> {
-    // The header is the first line that names the chain, and the delimiter is whatever follows that name.
-    let after_chain = |line: &str| {
-        line.to_ascii_lowercase()
-            .find(".chain")
-            .map(|at| line[at..].bytes().find(|byte| b",;\t".contains(byte)))
-    };
-    let (titles, delimiter) =
-        (text.lines().enumerate().find_map(|(index, line)| Some((index as u64, after_chain(line)?))))
-            .ok_or(" has no `.chain` column, so it doesn't hold draws as `sample --output` writes them")?;
-    let delimiter = delimiter.unwrap_or(b',');
-    let body = &text[text.split_inclusive('\n').take(titles as usize).map(str::len).sum::<usize>()..];
-    let reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(body.as_bytes());
-    let is_blank = |record: &csv::StringRecord| record.iter().all(|field| field.trim().is_empty());
-    let mut records = reader
-        .into_records()
-        .map(|record| record.expect("the text is valid"))
-        .filter(|record| !is_blank(record));
-    let header = records.next().ok_or(" is empty")?;
-    let header: Vec<&str> = header.iter().map(str::trim).collect();
-    let find = |name: &str| header.iter().position(|own| own.eq_ignore_ascii_case(name));
-    let chain_column =
-        find(".chain").ok_or_else(|| format!(", line {}: no column is called just `.chain`", titles + 1))?;
-    let iteration_column = find(".iteration");
+fn read_table(text: &str) -> Result<Chains, String> {
+    let table = Table::with_column(text, ".chain")
+        .ok_or(" has no `.chain` column, so it doesn't hold draws as `sample --output` writes them")?;
+    let (header, chain_column, iteration_column) =
+        (&table.header, table.position(".chain").expect("it was found"), table.position(".iteration"));
     // R and pandas add a column of row names with no heading, and spreadsheets add empty ones.
     let mut kept: Vec<usize> =
         (0..header.len()).filter(|&i| !header[i].is_empty() && !header[i].starts_with('.')).collect();
-    kept.sort_by_key(|&i| !is_statistic(header[i]));
-    let mut sorted: Vec<&str> = kept.iter().map(|&i| header[i]).collect();
-    sorted.sort_unstable();
-    if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
-        return Err(format!(" has two columns called `{}`", pair[0]));
-    }
+    kept.sort_by_key(|&i| !is_statistic(&header[i]));
+    table.refuse_twins(&kept)?;
 
     let mut chains: BTreeMap<u64, Chain> = BTreeMap::new();
-    for record in records {
-        let line = titles + record.position().map_or(0, csv::Position::line);
-        if record.len() != header.len() {
-            return Err(format!(
-                ", line {line}: there are {} values, but the header has {}",
-                record.len(),
-                header.len()
-            ));
-        }
-        let number = |i: usize| {
-            let field = record[i].trim();
-            // Spreadsheets use semicolons where the comma is the decimal mark.
-            if delimiter == b';' { field.replace(',', ".").parse() } else { field.parse::<f64>() }.map_err(
-                |_| match field {
-                    "" | "NA" => format!(", line {line}: `{}` is missing", header[i]),
-                    field => format!(", line {line}: `{}` is {field:?}, but must be a number", header[i]),
-                },
-            )
-        };
-        let label = number(chain_column)?;
-        if label < 0.0 || label.fract() != 0.0 {
-            return Err(format!(", line {line}: `.chain` is {label}, but must be a whole number"));
-        }
-        let chain = chains.entry(label as u64).or_default();
-        chain.iterations.extend(iteration_column.map(number).transpose()?);
-        kept.iter().try_for_each(|&i| number(i).map(|value| chain.rows.push(value)))?;
+    for row in table.rows() {
+        let row = row?;
+        let chain = chains.entry(row.count(chain_column)? as u64).or_default();
+        chain.iterations.extend(iteration_column.map(|column| row.number(column)).transpose()?);
+        kept.iter().try_for_each(|&column| row.number(column).map(|value| chain.rows.push(value)))?;
     }
-    if chains.is_empty() || kept.iter().all(|&i| is_statistic(header[i])) {
+    if chains.is_empty() || kept.iter().all(|&i| is_statistic(&header[i])) {
         return Err(" holds no draws".to_owned());
     }
     let in_order = |(label, chain): (u64, Chain)| Ok((label, chain.in_order(label, kept.len())?));
     Ok((
-        kept.iter().map(|&i| header[i].to_owned()).collect(),
+        kept.iter().map(|&i| header[i].clone()).collect(),
         chains.into_iter().map(in_order).collect::<Result<_, String>>()?,
     ))
 }

@@ -1,6 +1,6 @@
 //! Targets on which a sampler must be right or must say that it isn't.
 
-use priorly::{Infer, SampleError, Settings};
+use priorly::{Infer, InferError, Settings};
 
 use crate::{assert_means, fit, model};
 
@@ -109,7 +109,7 @@ fn an_improper_posterior_ends_promptly_and_is_named() {
 #[test]
 fn a_support_far_from_the_origin_is_found_or_its_bounds_are_named() {
     match model("parameters { real x; }\nmodel { x ~ uniform(50, 51); }").sample(&Settings::seeded(1)) {
-        Err(SampleError::Input(error)) => {
+        Err(InferError::Input(error)) => {
             let message = error.to_string();
             assert!(
                 message.starts_with("test.stan, line 2: no starting point")

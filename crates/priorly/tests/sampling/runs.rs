@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use priorly::{Batch, Column, Failure, Infer, Monitor, SampleError, Settings, Sink};
+use priorly::{Batch, Column, Failure, Infer, InferError, Monitor, Settings, Sink};
 
 use crate::{assert_means, fit, model};
 
@@ -105,5 +105,5 @@ fn a_stopped_run_keeps_its_draws_so_far() {
     let fit = model(NORMAL).sample_into(&settings, &mut sink).unwrap();
     assert!(fit.is_interrupted && fit.draws.len() == sink.1 && sink.1 < 1_000_000);
     assert_means(&fit, &[("x", 0.0)]);
-    assert!(matches!(model(NORMAL).sample(&settings), Err(SampleError::Interrupted)));
+    assert!(matches!(model(NORMAL).sample(&settings), Err(InferError::Interrupted)));
 }

@@ -1,17 +1,18 @@
-//! What each command does.
+//! `sample` and `summary`.
 
 use std::sync::Arc;
 
-use priorly::files::{DrawsFile, parse_value, read_draws, read_text};
+use priorly::files::{DrawsFile, read_draws};
 use priorly::{Error, Infer, Monitor, Settings, Summary};
-use serde_json::json;
 
+use super::conclude;
+use super::summary::{as_json, as_text};
 use crate::arguments::{self, Shared};
 use crate::inputs::load_model;
-use crate::{Outcome, json, print, progress, table, tell};
+use crate::{Outcome, progress, tell};
 
 pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<Outcome, Error> {
-    let seed = shared.seed.map_or_else(Settings::random_seed, Ok)?;
+    let seed = shared.seed()?;
     let model = load_model(&arguments.input, seed)?;
     if let Some(output) = arguments.output.as_ref().and_then(|output| output.canonicalize().ok()) {
         let mut inputs = arguments.input.data.iter().chain([&arguments.input.model]);
@@ -66,48 +67,10 @@ fn report(
     shared: &Shared,
     with_variables: bool,
 ) -> Result<Outcome, Error> {
-    let text = if shared.json {
-        json::summary(summary, run, with_variables).to_string()
+    let result = if shared.json {
+        as_json(summary, run, with_variables).to_string()
     } else {
-        table::summary(summary, run, with_variables)
+        as_text(summary, run, with_variables)
     };
-    let printed = print(&text);
-    summary.warnings.iter().for_each(|warning| tell("warning", warning));
-    summary.failures.iter().for_each(|failure| tell("not trusted", failure));
-    printed.map(|()| if summary.is_trusted() { Outcome::Success } else { Outcome::Untrusted })
-}
-
-pub(crate) fn log_prob(arguments: &arguments::LogProb, shared: &Shared) -> Result<Outcome, Error> {
-    let seed = shared.seed.map_or_else(Settings::random_seed, Ok)?;
-    let (model, name) = (load_model(&arguments.input, seed)?, arguments.at.display().to_string());
-    model.warnings().iter().for_each(|warning| tell("warning", warning));
-    let given = parse_value(&name, &read_text(&arguments.at)?)?;
-    let point: Vec<f64> = given.cells().filter_map(|cell| cell.number()).collect();
-    if given.shape().len() > 1 || point.len() != model.dimension() {
-        let (size, needed) = (given.describe_shape(), model.dimension());
-        return Err(Error::input(format!(
-            "{name} has size {size}, but the model has {needed} unconstrained numbers"
-        )));
-    }
-    if let Some(position) = point.iter().position(|value| !value.is_finite()) {
-        return Err(Error::input(format!(
-            "{name}: number {} is {}, but must be finite",
-            position + 1,
-            point[position]
-        )));
-    }
-
-    let (log_density, gradient) = model.density().at(&point)?;
-    print(&match shared.json {
-        true => json!({ "log_density": log_density, "gradient": gradient, "seed": seed }).to_string(),
-        false => table::gradient(&model, log_density, &gradient),
-    })?;
-    if log_density.is_finite() && gradient.iter().all(|slope| slope.is_finite()) {
-        return Ok(Outcome::Success);
-    }
-    let fault = model
-        .find_fault(&point)
-        .map_or("the log density or its gradient is not finite".to_owned(), |fault| fault.to_string());
-    tell("not trusted", &fault);
-    Ok(Outcome::Untrusted)
+    conclude(&result, &summary.warnings, &summary.failures)
 }

@@ -1,0 +1,30 @@
+//! What each command does, and how it shows its results.
+
+mod grid;
+mod log_prob;
+mod rate;
+mod sample;
+mod summary;
+
+pub(crate) use grid::grid;
+pub(crate) use log_prob::log_prob;
+use priorly::{Error, Settings};
+pub(crate) use rate::rate;
+pub(crate) use sample::{sample, summary};
+
+use crate::arguments::Shared;
+use crate::{Outcome, print, tell};
+
+impl Shared {
+    fn seed(&self) -> Result<u64, Error> {
+        Ok(self.seed.map_or_else(Settings::random_seed, Ok)?)
+    }
+}
+
+/// Prints a result, then its warnings and the reasons not to trust it.
+fn conclude(result: &str, warnings: &[String], failures: &[String]) -> Result<Outcome, Error> {
+    let printed = print(result);
+    warnings.iter().for_each(|warning| tell("warning", warning));
+    failures.iter().for_each(|failure| tell("not trusted", failure));
+    printed.map(|()| if failures.is_empty() { Outcome::Success } else { Outcome::Untrusted })
+}
