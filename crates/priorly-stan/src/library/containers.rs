@@ -16,15 +16,13 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     whole("rows", "vec > int; matrix > int", |call| count(as_matrix(call, 0).shape()[0])),
     whole("cols", "vec > int; matrix > int", |call| count(as_matrix(call, 0).shape()[1])),
     whole("dims", "any > int[]", |call| {
-        let shape = if call.ty(0).base.rank() == 1 && call.ty(0).dimensions == 0 {
-            as_matrix(call, 0)
-        } else {
-            call[0].clone()
-        };
-        Ok(Tensor::new(
-            [shape.shape().len()],
-            shape.shape().iter().map(|&size| size as f64).collect::<Expr>(),
-        ))
+        let mut shape = call[0].shape().to_vec();
+        match call.ty(0).base {
+            Base::Vector => shape.push(1),
+            Base::RowVector => shape.insert(shape.len() - 1, 1),
+            _ => {}
+        }
+        Ok(Tensor::new([shape.len()], shape.iter().map(|&size| size as f64).collect::<Expr>()))
     }),
     whole("sum", REDUCTION, |call| Ok(Tensor::scalar(call[0].sum()))),
     whole("prod", REDUCTION, |call| Ok(Tensor::scalar(call[0].reduce(1.0, |a, b| a * b)))),

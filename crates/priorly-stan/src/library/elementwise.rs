@@ -19,7 +19,7 @@ pub(super) static OPERATORS: &[Builtin] = &[
     each("- minus", "any > same", |x| -&x[0]),
     each("* multiply", "real linear > joint; linear real > joint", |x| &x[0] * &x[1]),
     each(".* elt_multiply", ARITHMETIC, |x| &x[0] * &x[1]),
-    whole("/", "int int > int", divide_integers_with_warning),
+    whole("/ ./ elt_divide", "int int > int", divide_integers_with_warning),
     whole("%/% divide", "int int > int", divide_integers),
     whole("%", "int int > int", |call| {
         Ok(Tensor::scalar(call[0].get(0) - divide_integers(call)?.get(0) * call[1].get(0)))

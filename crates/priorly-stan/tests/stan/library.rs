@@ -101,7 +101,8 @@ fn containers() {
             "[sum(m), prod(m), min(m), max(a), mean(m), variance(m), sd(r) ^ 2, exp(log_sum_exp(log(m)))]",
             &[21.0, 720.0, 1.0, 7.0, 3.5, 3.5, 2.0, 21.0],
         ),
-        ("7 * softmax(log(v)) + 7 * exp(log_softmax(log(v)))", &[2.0, 4.0, 8.0]),
+        ("append_array(dims({v, v}), dims(r))", &[2.0, 3.0, 1.0, 1.0, 2.0]),
+("7 * softmax(log(v)) + 7 * exp(log_softmax(log(v)))", &[2.0, 4.0, 8.0]),
         ("cumulative_sum(to_vector(m))", &[1.0, 5.0, 7.0, 12.0, 15.0, 21.0]),
         (
             "append_array(reverse(a), append_array(sort_asc({3, 1}), sort_desc({1, 3})))",
