@@ -191,12 +191,15 @@ FAMILIES: dict[str, tuple[Formula, list[Any], list[Any]]] = {
     "neg_binomial_2_log": (lambda k, eta, phi: negative_binomial(k, mp.exp(eta), phi), [1.1, 12.5], COUNTS),
     "normal": (mp.npdf, [0.4, 1.3], SIGNED),
     "ordered_logistic": (ordered_logistic, [0.4, [-1, 0.2, 1.5]], [1, 2, 4]),
+    "pareto": (lambda y, low, a: a * low**a / y ** (a + 1), [1.5, 4.5], [1.5, 1.9, 40.0]),
     "poisson": (poisson, [3.2], COUNTS),
     "poisson_log": (lambda k, a: poisson(k, mp.exp(a)), [2.9], COUNTS),
     "std_normal": (mp.npdf, [], SIGNED),
     "student_t": (student, [4.5, 0.4, 1.3], SIGNED),
     "uniform": (lambda _, low, high: 1 / (high - low), [-1.5, 2.0], [-1.0, 0.3]),
     "weibull": (lambda y, a, s: a / s * (y / s) ** (a - 1) * mp.exp(-((y / s) ** a)), [1.7, 9.0], POSITIVE),
+    "yule_simon": (lambda k, rho: rho * mp.beta(k, rho + 1), [4.0], [1, 3, 10**9]),
+    "zeta": (lambda k, a: k**-a / mp.zeta(a), [4.5], [1, 3, 10**9]),
 }
 
 

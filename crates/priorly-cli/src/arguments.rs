@@ -38,6 +38,8 @@ pub(crate) enum Command {
     Sample(Sample),
     /// Work out the posterior of a model with up to four unknowns exactly, on a grid
     Grid(Grid),
+    /// Find a model's posterior mode
+    Optimize(Optimize),
     /// Estimate the rate of a stream of events, and forecast those to come
     Rate(Rate),
     /// Give a model's log density and its gradient at one unconstrained point
@@ -102,6 +104,18 @@ pub(crate) struct Grid {
     /// Use exactly these evenly spaced values of an unknown; can be repeated [default: a grid chosen for the model]
     #[arg(long, value_name = "NAME=LOW:HIGH:POINTS", value_parser = parse_range)]
     pub range: Vec<GridRange>,
+}
+
+#[derive(Args)]
+pub(crate) struct Optimize {
+    #[command(flatten)]
+    pub input: ModelInput,
+    /// Include the Jacobian, which gives the mode on the unconstrained scale
+    #[arg(long)]
+    pub jacobian: bool,
+    /// Add standard deviations from the normal approximation at the mode
+    #[arg(long)]
+    pub laplace: bool,
 }
 
 fn parse_range(text: &str) -> Result<GridRange, &'static str> {

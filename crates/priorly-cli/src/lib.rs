@@ -40,6 +40,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let outcome = match &arguments.command {
         Command::Sample(sample) => commands::sample(sample, &arguments.shared),
         Command::Grid(grid) => commands::grid(grid, &arguments.shared),
+        Command::Optimize(optimize) => commands::optimize(optimize, &arguments.shared),
         Command::Rate(rate) => commands::rate(rate, &arguments.shared),
         Command::LogProb(log_prob) => commands::log_prob(log_prob, &arguments.shared),
         Command::Summary(summary) => commands::summary(summary, &arguments.shared),

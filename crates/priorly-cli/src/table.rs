@@ -52,3 +52,8 @@ pub(crate) fn rounded(value: f64, place: i32) -> String {
         _ => format!("{value:.*}", (-place).clamp(0, 15) as usize),
     }
 }
+
+/// `value` to so many significant digits.
+pub(crate) fn significant(value: f64, digits: i32) -> String {
+    rounded(value, if value.is_normal() { value.abs().log10().floor() as i32 + 1 - digits } else { 0 })
+}

@@ -1,4 +1,4 @@
-//! The sampler, the grid and diagnostics.
+//! The sampler, the grid, the optimiser and diagnostics.
 //!
 //! [`Infer::sample`] runs chains of NUTS until the draws can be trusted, or says why they can't.
 
@@ -10,6 +10,7 @@ mod error;
 mod grid;
 mod improper;
 mod nuts;
+mod optimize;
 mod run;
 mod settings;
 mod start;
@@ -20,6 +21,7 @@ mod warmup;
 pub use draws::{Batch, Draws, SAMPLER_COLUMNS, Sink};
 pub use error::InferError;
 pub use grid::{GridFit, GridRange, GridSettings, GridVariable};
+pub use optimize::{ModeVariable, OptimizeSettings, Optimum};
 use priorly_model::Model;
 pub use run::Fit;
 pub use settings::{Monitor, Phase, Settings};
@@ -34,6 +36,9 @@ pub trait Infer {
 
     /// Adds it up over a grid, if it has at most four unknowns. Check [`GridFit::is_trusted`] before using the results.
     fn grid(&self, settings: &GridSettings) -> Result<GridFit, InferError>;
+
+    /// Finds its mode. Check [`Optimum::has_converged`] before using it.
+    fn optimize(&self, settings: &OptimizeSettings) -> Result<Optimum, InferError>;
 }
 
 impl Infer for Model {
@@ -47,5 +52,9 @@ impl Infer for Model {
 
     fn grid(&self, settings: &GridSettings) -> Result<GridFit, InferError> {
         grid::grid(self, settings)
+    }
+
+    fn optimize(&self, settings: &OptimizeSettings) -> Result<Optimum, InferError> {
+        optimize::optimize(self, settings)
     }
 }

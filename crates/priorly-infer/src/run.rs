@@ -12,7 +12,7 @@ use crate::error::InferError;
 use crate::improper::runaway_coordinates;
 use crate::nuts::MOST_DEPTH;
 use crate::settings::{Phase, Settings};
-use crate::start::{explain_failure, find_start};
+use crate::start::start_all;
 use crate::streams::Stream;
 use crate::team::{Group, Team, on_threads};
 use crate::warmup::{TARGETS, Warmup};
@@ -167,11 +167,7 @@ impl Run<'_, '_> {
 
     /// Starts and tunes the chains, and returns how many iterations that took.
     fn warm_up(&mut self) -> Result<usize, InferError> {
-        let seed = self.seed;
-        self.team.each(async |member, lanes| find_start(&mut member.chain, lanes, seed).await)?;
-        if let Some(lost) = self.team.chains().into_iter().find(|chain| !chain.log_density.is_finite()) {
-            return Err(explain_failure(self.model, lost).into());
-        }
+        start_all(&mut self.team, self.model, self.seed)?;
         let mut warmup = Warmup::new(&mut self.team, self.density, Stream::Metric.rng(self.seed), TARGETS[0]);
         match self.settings.warmup {
             _ if self.density.dimension() == 0 => {}

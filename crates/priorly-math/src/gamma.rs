@@ -32,7 +32,7 @@ const NEAR_TWO: [f64; 18] = [
 ];
 
 /// The Bernoulli numbers B₂, B₄, …, B₁₄.
-const BERNOULLI: [f64; 7] =
+pub const BERNOULLI: [f64; 7] =
     [1.0 / 6.0, -1.0 / 30.0, 1.0 / 42.0, -1.0 / 30.0, 5.0 / 66.0, -691.0 / 2730.0, 7.0 / 6.0];
 
 /// B₂ₖ / 2k, also divided by 2k − 1 for Stirling's series.

@@ -12,7 +12,7 @@ pub mod normal;
 
 pub use elementary::{exp, expm1, log, log1m_exp, log1p};
 pub use fearless_simd::{self, Level, Simd, prelude};
-pub use gamma::{digamma, digamma_gap, lbeta, lgamma, log_rising, trigamma};
+pub use gamma::{BERNOULLI, digamma, digamma_gap, lbeta, lgamma, log_rising, trigamma};
 
 use prelude::*;
 

@@ -94,7 +94,12 @@ impl Domain {
 
     /// Any finite number above 0.
     pub fn positive() -> Domain {
-        Domain::interval(0.0, f64::INFINITY, [true, true], false)
+        Domain::above(0.0)
+    }
+
+    /// Any finite number above `low`.
+    pub fn above(low: f64) -> Domain {
+        Domain::interval(low, f64::INFINITY, [true, true], false)
     }
 
     /// 0 and above.

@@ -1,4 +1,4 @@
-//! The same model, with its unknowns on a scale that suits a grid.
+//! The same model, with its unknowns on a scale that suits a grid or a search for the mode.
 
 use priorly_graph::Expr;
 
@@ -58,6 +58,13 @@ impl Model {
             (*value, *log_jacobian) = (free.clone(), outside.select(f64::NEG_INFINITY, 0.0));
         }
         Ok(model)
+    }
+
+    /// The model without its transforms' Jacobians, whose mode is then on the unknowns' own scale.
+    pub fn without_jacobian(&self) -> Model {
+        let mut model = self.clone();
+        model.unknowns.iter_mut().for_each(|unknown| unknown.log_jacobian = Expr::from(0.0));
+        model
     }
 
     /// For each element of the unknowns, the least and the most that its declaration allows.

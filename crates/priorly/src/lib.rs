@@ -27,8 +27,8 @@ pub use error::Error;
 pub use priorly_graph::{DataMatrix, Failure};
 pub use priorly_infer::diagnostics::{Summary, Undefined, VariableSummary};
 pub use priorly_infer::{
-    Batch, Draws, Fit, GridFit, GridRange, GridSettings, GridVariable, Infer, InferError, Monitor, Phase,
-    Settings, Sink,
+    Batch, Draws, Fit, GridFit, GridRange, GridSettings, GridVariable, Infer, InferError, ModeVariable,
+    Monitor, OptimizeSettings, Optimum, Phase, Settings, Sink,
 };
 pub use priorly_model::{
     Cdf, Column, Density, Distribution, Domain, Error as ModelError, Evidence, Expr, Family, Joint,

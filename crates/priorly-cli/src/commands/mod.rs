@@ -2,12 +2,14 @@
 
 mod grid;
 mod log_prob;
+mod optimize;
 mod rate;
 mod sample;
 mod summary;
 
 pub(crate) use grid::grid;
 pub(crate) use log_prob::log_prob;
+pub(crate) use optimize::optimize;
 use priorly::{Error, Settings};
 pub(crate) use rate::rate;
 pub(crate) use sample::{sample, summary};

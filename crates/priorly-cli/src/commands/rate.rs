@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::conclude;
 use crate::Outcome;
 use crate::arguments::{Numbers, Rate, Shared};
-use crate::table::{rounded, table};
+use crate::table::{significant, table};
 
 /// A forecast's table has at most this many rows, for which counts are grouped if need be.
 const MOST_ROWS: f64 = 16.0;
@@ -81,10 +81,6 @@ fn as_json(question: &Question, forecast: &Forecast, warnings: &[String]) -> Val
         result["outcome"] = json!({ "win": outcome.win, "draw": outcome.draw, "lose": outcome.lose });
     }
     result
-}
-
-fn significant(value: f64, digits: i32) -> String {
-    rounded(value, if value.is_normal() { value.log10().floor() as i32 + 1 - digits } else { 0 })
 }
 
 fn as_text(question: &Question, forecast: &Forecast) -> String {

@@ -3,6 +3,7 @@
 mod files;
 mod grid;
 mod log_prob;
+mod optimize;
 mod rate;
 mod sample;
 

@@ -85,6 +85,16 @@ fn a_restart_discards_the_earlier_draws_from_the_file() {
     assert_eq!(folder.run("summary draws.csv --json").json(3)["variables"], result["variables"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_pipe_gets_only_the_draws_that_are_kept() {
+    let folder = Folder::new();
+    folder.write("wall.stan", "parameters { real x; } model { x ~ exponential(1); }");
+    let run = folder.run("sample wall.stan --seed 1 --draws 300 --no-summary --output /dev/stdout");
+    run.fails(3, "restarted");
+    assert_eq!(run.output.lines().filter(|line| line.starts_with("1,")).count(), 300);
+}
+
 #[test]
 fn bad_options_exit_2() {
     let folder = Folder::new();

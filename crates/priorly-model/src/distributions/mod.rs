@@ -30,12 +30,15 @@ mod neg_binomial_2;
 mod neg_binomial_2_log;
 mod normal;
 mod ordered_logistic;
+mod pareto;
 mod poisson;
 mod poisson_log;
 mod std_normal;
 mod student_t;
 mod uniform;
 mod weibull;
+mod yule_simon;
+mod zeta;
 
 use std::sync::LazyLock;
 
@@ -122,6 +125,8 @@ families! {
     normal(mu, sigma);
     /// The category, from 1 to K, into which K − 1 cut points c sort a logistic variable with location η.
     ordered_logistic(eta, cuts);
+    /// Pareto's power law from a least value up, whose upper tail falls with exponent α.
+    pareto(y_min, alpha);
     /// The Poisson distribution, with mean λ.
     poisson(lambda);
     /// The Poisson distribution, with mean e^α.
@@ -134,4 +139,8 @@ families! {
     uniform(alpha, beta);
     /// Weibull's distribution, with shape α and scale σ.
     weibull(alpha, sigma);
+    /// The Yule-Simon distribution of preferential attachment, on 1, 2, …, with shape ρ.
+    yule_simon(rho);
+    /// The zeta distribution: the power law on 1, 2, … whose mass is in proportion to k^−α.
+    zeta(alpha);
 }

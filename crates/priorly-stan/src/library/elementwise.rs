@@ -48,8 +48,9 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     each("negative_infinity", CONSTANT, |_| f64::NEG_INFINITY.into()),
     each("machine_precision", CONSTANT, |_| f64::EPSILON.into()),
     whole("target", CONSTANT, |call| call.executor.target()),
-    each("is_nan", "real > int", |x| x[0].ne(&x[0])),
-    each("is_inf", "real > int", |x| x[0].abs().eq(f64::INFINITY)),
+    // These two ask about overflow, which ranges take no account of. A truncated value has no range.
+    each("is_nan", "real > int", |x| x[0].trunc().ne(x[0].trunc())),
+    each("is_inf", "real > int", |x| x[0].trunc().abs().eq(f64::INFINITY)),
     each("step", "real > real", |x| x[0].ge(0.0)),
     each("int_step", "real > int", |x| x[0].gt(0.0)),
     each("to_int", "real > int; real[] > int[]", |x| x[0].trunc()),

@@ -86,7 +86,10 @@ fn scalar_functions() {
             "[sin(asin(one / 2)), cos(acos(one / 2)), tan(pi() / 4 * one), atan(one), atan2(one, -1), cosh(one) + sinh(one), tanh(atanh(one / 2))]",
             &[0.5, 0.5, 1.0, FRAC_PI_4, 3.0 * FRAC_PI_4, E, 0.5],
         ),
-        ("[is_nan(sqrt(-one)), is_inf(log(one - 1)), is_nan(one)]", &[1.0, 1.0, 0.0]),
+        (
+            "[is_nan(sqrt(-one)), is_inf(log(one - 1)), is_nan(one), is_inf(exp(800 * one)), is_nan(exp(800 * one) - exp(900 * one))]",
+            &[1.0, 1.0, 0.0, 1.0, 1.0],
+        ),
     ]);
 }
 
@@ -102,7 +105,7 @@ fn containers() {
             &[21.0, 720.0, 1.0, 7.0, 3.5, 3.5, 2.0, 21.0],
         ),
         ("append_array(dims({v, v}), dims(r))", &[2.0, 3.0, 1.0, 1.0, 2.0]),
-("7 * softmax(log(v)) + 7 * exp(log_softmax(log(v)))", &[2.0, 4.0, 8.0]),
+        ("7 * softmax(log(v)) + 7 * exp(log_softmax(log(v)))", &[2.0, 4.0, 8.0]),
         ("cumulative_sum(to_vector(m))", &[1.0, 5.0, 7.0, 12.0, 15.0, 21.0]),
         (
             "append_array(reverse(a), append_array(sort_asc({3, 1}), sort_desc({1, 3})))",

@@ -55,3 +55,23 @@ fn integer_division_warns_when_it_drops_a_remainder() {
     assert!(root.warnings()[0].starts_with("test.stan, line 1: `1 / 2` is integer division"));
     assert!(model("model { target += 4 / 2 + 1 %/% 2; }").warnings().is_empty());
 }
+
+#[test]
+fn heavy_tails_hold_near_their_edges() {
+    // From mpmath.
+    let cases = [
+        ("zeta_lpmf(7 | x)", 1.0625, -4.875832084438762, 13.488397450670181),
+        ("zeta_lpmf(1 | x)", 40.0, -9.094947840259753e-13, 6.304137786324409e-13),
+        ("zeta_lccdf(1000000 | x)", 2.5, -21.422510587011807, -14.193437039072789),
+        ("zeta_lcdf(2 | x)", 9.0, -5.5158570266540915e-05, 6.197998415294033e-05),
+        ("yule_simon_lccdf(72000 | x)", 1.6, -17.537691261856157, -10.433403111474082),
+        ("pareto_lcdf(1 + 2^-40 | 1, x)", 2.5, -26.809596490525248, 0.3999999999995453),
+    ];
+    for (call, x, value, slope) in cases {
+        let actual = at(&format!("target += {call};"), x);
+        assert!(
+            (actual.0 / value - 1.0).abs() < 1e-11 && (actual.1 / slope - 1.0).abs() < 1e-10,
+            "{call} gives {actual:?}"
+        );
+    }
+}

@@ -19,15 +19,20 @@ const EXACT_INTEGERS: f64 = 9007199254740992.0;
 
 /// A CSV file of draws. Its numbers reload bit for bit.
 ///
-/// The draws go to a temporary file beside it until [`DrawsFile::finish`], so a run that fails
+/// The draws go to a temporary file until [`DrawsFile::finish`], so a run that fails
 /// never replaces an earlier file.
 pub struct DrawsFile {
     path: PathBuf,
     file: File,
-    /// The temporary file and where it is to go, unless the path is a pipe or a device.
-    pending: Option<(TempPath, PathBuf)>,
-    has_begun: bool,
+    destination: Destination,
     pieces: Vec<Vec<u8>>,
+}
+
+enum Destination {
+    /// The temporary file is renamed to this.
+    File(TempPath, PathBuf),
+    /// A pipe or a device can't take back the draws that a restart discards, so it gets them all at the end.
+    Stream(File),
 }
 
 impl DrawsFile {
@@ -35,7 +40,7 @@ impl DrawsFile {
     pub fn create(path: &Path) -> Result<DrawsFile, Error> {
         let open = || -> io::Result<_> {
             if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-                return Ok((File::create(path)?, None));
+                return Ok((tempfile::tempfile()?, Destination::Stream(File::create(path)?)));
             }
             let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
             let folder = target.parent().unwrap_or(Path::new("."));
@@ -46,43 +51,47 @@ impl DrawsFile {
                 temporary.as_file().set_permissions(existing.permissions())?;
             }
             let (file, temporary) = temporary.into_parts();
-            Ok((file, Some((temporary, target))))
+            Ok((file, Destination::File(temporary, target)))
         };
-        let (file, pending) = open()
+        let (file, destination) = open()
             .map_err(|error| Error::input(format!("can't write {}: {}", path.display(), error.kind())))?;
-        Ok(DrawsFile { path: path.to_owned(), file, pending, has_begun: false, pieces: Vec::new() })
+        Ok(DrawsFile { path: path.to_owned(), file, destination, pieces: Vec::new() })
     }
 
     /// Puts the file in its place. Draws that are not `complete` never replace an earlier file: they
     /// go beside it, to the path that is returned.
-    pub fn finish(mut self, complete: bool) -> Result<Option<PathBuf>, Error> {
-        let Some((temporary, target)) = self.pending.take() else { return Ok(None) };
-        let aside = (!complete && target.exists()).then(|| self.path.with_extension("interrupted.csv"));
-        temporary.persist(aside.as_ref().unwrap_or(&target)).map_err(|error| self.failure(error))?;
-        Ok(aside)
+    pub fn finish(self, complete: bool) -> Result<Option<PathBuf>, Error> {
+        let DrawsFile { path, mut file, destination, .. } = self;
+        let placed = match destination {
+            Destination::Stream(mut stream) => {
+                file.rewind().and_then(|()| io::copy(&mut file, &mut stream)).map(|_| None)
+            }
+            Destination::File(temporary, target) => {
+                let aside = (!complete && target.exists()).then(|| path.with_extension("interrupted.csv"));
+                temporary.persist(aside.as_ref().unwrap_or(&target)).map(|()| aside).map_err(io::Error::from)
+            }
+        };
+        Ok(placed.map_err(|error| failure(&path, error))?)
     }
+}
 
-    fn failure(&self, error: impl std::fmt::Display) -> Failure {
-        format!("can't write {}: {error}", self.path.display()).into()
-    }
+fn failure(path: &Path, error: io::Error) -> Failure {
+    format!("can't write {}: {error}", path.display()).into()
 }
 
 impl Sink for DrawsFile {
     fn begin(&mut self, variables: &[Column]) -> Result<(), Failure> {
-        if std::mem::replace(&mut self.has_begun, true) && self.file.rewind().is_err() {
-            return Err(self.failure(
-                "the run restarted, and draws that went to a pipe can't be taken back; write to a file",
-            ));
-        }
-        if self.pending.is_some() {
-            self.file.set_len(0).map_err(|error| self.failure(error))?;
-        }
+        self.file.set_len(0).and_then(|()| self.file.rewind()).map_err(|error| failure(&self.path, error))?;
         let names = [".chain", ".iteration"]
             .into_iter()
             .chain(SAMPLER_COLUMNS)
             .chain(variables.iter().map(|column| column.name.as_str()));
         let mut header = csv::Writer::from_writer(&self.file);
-        header.write_record(names).and_then(|()| Ok(header.flush()?)).map_err(|error| self.failure(error))
+        header
+            .write_record(names)
+            .map_err(io::Error::from)
+            .and_then(|()| header.flush())
+            .map_err(|error| failure(&self.path, error))
     }
 
     fn write(&mut self, batch: &Batch<'_>) -> Result<(), Failure> {
@@ -105,7 +114,7 @@ impl Sink for DrawsFile {
             self.pieces[..jobs.len()]
                 .iter()
                 .try_for_each(|text| (&self.file).write_all(text))
-                .map_err(|error| self.failure(error))?;
+                .map_err(|error| failure(&self.path, error))?;
         }
         Ok(())
     }
