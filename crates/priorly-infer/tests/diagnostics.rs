@@ -121,6 +121,22 @@ fn divergences_warn_up_to_one_in_a_thousand() {
 }
 
 #[test]
+fn antithetic_chains_are_judged_by_the_noise_in_their_spread() {
+    let (mut rng, mut state) = (Rng::seed_from_u64(1), vec![0.0; 3000]);
+    let summary = summary(&[Role::Parameter; 3000], 1000, |_, _| {
+        state.iter_mut().for_each(|x| *x = -0.8 * *x + rng.sample::<f64, _>(rand_distr::StandardNormal));
+        [&[0.0], state.as_slice()].concat()
+    });
+    assert!(summary.variables.iter().any(|variable| variable.rhat > 1.01));
+    assert!(
+        summary.is_trusted() && summary.warnings.len() == 1,
+        "{:?} {:?}",
+        summary.failures,
+        summary.warnings
+    );
+}
+
+#[test]
 fn many_parameters_widen_the_limit_to_what_chance_gives() {
     let (mut rng, mut state) = (Rng::seed_from_u64(1), vec![0.0; 1500]);
     let summary = summary(&[Role::Parameter; 1500], 500, |_, _| {

@@ -44,6 +44,8 @@ pub struct VariableSummary {
     pub frozen_chains: Vec<usize>,
     /// The mean rank, from 0 to 1, of its draws that diverged or stalled.
     pub(super) troubled_rank: f64,
+    /// The effective sample size behind the noisier of its two R-hats.
+    pub(super) rhat_ess: f64,
 }
 
 /// Why a variable has no diagnostics.
@@ -93,6 +95,7 @@ impl VariableSummary {
             undefined: Some(if values.is_empty() { Undefined::TooFewDraws } else { Undefined::NotFinite }),
             frozen_chains: Vec::new(),
             troubled_rank: nan,
+            rhat_ess: nan,
         };
         if values.is_empty() || values.iter().any(|value| value.is_nan()) {
             return summary;
@@ -144,6 +147,7 @@ impl VariableSummary {
         let centre = ordered[(split.len() - 1) / 2].0.midpoint(ordered[split.len() / 2].0);
         let spread = Chains::new(&scores.of(&ranks::folded(&ordered, centre)), half);
         (self.rhat, self.ess_bulk) = (bulk.rhat().max(spread.rhat()), bulk.effective_size());
+        self.rhat_ess = self.ess_bulk.min(spread.effective_size());
         let below = |limit: f64| {
             Chains::new(&split.iter().map(|&value| f64::from(value <= limit)).collect::<Vec<_>>(), half)
         };

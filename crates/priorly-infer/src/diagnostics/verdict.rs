@@ -88,7 +88,7 @@ fn troubled_place(parameters: &[&VariableSummary]) -> String {
 /// degrees of freedom. The χ² quantile is by Wilson and Hilferty's approximation.
 fn rhat_by_chance(parameters: &[&VariableSummary], chains: usize) -> f64 {
     let (split, typical_ess) =
-        (2.0 * chains as f64, median(&parameters.iter().map(|own| least_ess(own)).collect::<Vec<_>>()));
+        (2.0 * chains as f64, median(&parameters.iter().map(|own| own.rhat_ess).collect::<Vec<_>>()));
     let (z, spread) =
         (-normal::quantile(0.05 / (2.0 * parameters.len() as f64)), 2.0 / (9.0 * (split - 1.0)));
     let limit = (1.0 + split / typical_ess * (1.0 - spread + z * spread.sqrt()).powi(3)).sqrt();
