@@ -13,6 +13,7 @@ mod nuts;
 mod optimize;
 mod run;
 mod settings;
+mod slices;
 mod start;
 mod streams;
 mod team;

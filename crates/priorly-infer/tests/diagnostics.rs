@@ -14,6 +14,17 @@ fn summary(roles: &[Role], len: usize, mut draw: impl FnMut(usize, usize) -> Vec
     Summary::of(&Draws::new(vec!["divergent__".to_owned()], columns, chains), Some(2)).unwrap()
 }
 
+/// A summary of `parameters` independent AR(1) series with this `correlation` between neighbouring draws.
+fn autoregressive(parameters: usize, len: usize, correlation: f64) -> Summary {
+    let (mut rng, mut state) = (Rng::seed_from_u64(1), vec![0.0; parameters]);
+    summary(&vec![Role::Parameter; parameters], len, |_, _| {
+        state
+            .iter_mut()
+            .for_each(|x| *x = correlation * *x + rng.sample::<f64, _>(rand_distr::StandardNormal));
+        [&[0.0], state.as_slice()].concat()
+    })
+}
+
 #[test]
 fn diagnostics_match_arviz_at_any_scale() {
     let table: serde_json::Map<String, Value> =
@@ -122,11 +133,7 @@ fn divergences_warn_up_to_one_in_a_thousand() {
 
 #[test]
 fn antithetic_chains_are_judged_by_the_noise_in_their_spread() {
-    let (mut rng, mut state) = (Rng::seed_from_u64(1), vec![0.0; 3000]);
-    let summary = summary(&[Role::Parameter; 3000], 1000, |_, _| {
-        state.iter_mut().for_each(|x| *x = -0.8 * *x + rng.sample::<f64, _>(rand_distr::StandardNormal));
-        [&[0.0], state.as_slice()].concat()
-    });
+    let summary = autoregressive(3000, 1000, -0.8);
     assert!(summary.variables.iter().any(|variable| variable.rhat > 1.01));
     assert!(
         summary.is_trusted() && summary.warnings.len() == 1,
@@ -138,11 +145,7 @@ fn antithetic_chains_are_judged_by_the_noise_in_their_spread() {
 
 #[test]
 fn many_parameters_widen_the_limit_to_what_chance_gives() {
-    let (mut rng, mut state) = (Rng::seed_from_u64(1), vec![0.0; 1500]);
-    let summary = summary(&[Role::Parameter; 1500], 500, |_, _| {
-        state.iter_mut().for_each(|x| *x = 0.35 * *x + rng.sample::<f64, _>(rand_distr::StandardNormal));
-        [&[0.0], state.as_slice()].concat()
-    });
+    let summary = autoregressive(1500, 500, 0.35);
     assert!(summary.variables.iter().any(|variable| variable.rhat > 1.01));
     assert!(
         summary.is_trusted() && summary.warnings.len() == 1,

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::evaluate::Probe;
 use super::{MOST_UNKNOWNS, Point};
+use crate::slices::dot;
 use crate::streams::Stream;
 
 /// The first starts lie within these distances of 0, in turn, for at most so many turns.
@@ -57,10 +58,6 @@ pub(super) enum Survey {
     Unbounded(usize),
     /// No point with any density was found.
     Nothing,
-}
-
-fn dot(a: &Point, b: &Point) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 fn moved(from: &Point, by: f64, along: &Point) -> Point {

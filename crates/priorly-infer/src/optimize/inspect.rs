@@ -3,10 +3,10 @@
 use priorly_graph::{Evaluator, Failure};
 use priorly_model::{Density, Model, Outputs, Role};
 
-use super::lbfgs::dot;
 use super::newton::{Curvature, Summit};
 use super::{MOST_CURVED, ModeVariable, OptimizeSettings, Optimum};
 use crate::diagnostics::some_of;
+use crate::slices::dot;
 
 /// A point is a mode if it could rise by no more than this, which puts it within a thousandth of a deviation.
 const MOST_RISE: f64 = 1e-6;

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use crate::chain::Chain;
 use crate::coroutines::Lanes;
+use crate::slices::dot;
 
 const MEMORY: usize = 12;
 const MOST_ITERATIONS: usize = 3000;
@@ -13,10 +14,6 @@ const ENOUGH_RISE: f64 = 1e-4;
 const SLOPE_LEFT: f64 = 0.9;
 /// It stops when the rise that is left is about this. Newton's method then finishes the job.
 const SETTLED: f64 = 1e-10;
-
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
 
 /// A past step, the fall in the gradient over it, and their product.
 struct Memory {

@@ -6,7 +6,7 @@ use priorly_graph::Failure;
 use priorly_model::Density;
 use rayon::prelude::*;
 
-use super::lbfgs::dot;
+use crate::slices::dot;
 use crate::team::lanes_that_fit;
 
 /// The fewest and the most iterations allowed, and the multiplications that they should keep within.
