@@ -19,6 +19,7 @@
 //! # Ok::<(), priorly_graph::Failure>(())
 //! ```
 
+mod closure;
 mod data_matrix;
 mod derivative;
 mod eval;
@@ -37,6 +38,7 @@ mod scan;
 mod schedule;
 mod walk;
 
+pub use closure::{Closure, over_distinct_rows};
 pub use data_matrix::DataMatrix;
 pub use derivative::{Adjoint, gradient};
 pub use eval::Evaluator;
@@ -47,4 +49,4 @@ pub use program::Program;
 pub use range::Range;
 pub use recurrence::{Carry, Solved, solve_recurrence};
 pub use reference::evaluate_plainly;
-pub use walk::{Substitution, depends_on, is_random};
+pub use walk::{Substitution, depends_on, has_estimated_derivative, is_random};

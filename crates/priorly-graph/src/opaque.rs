@@ -43,6 +43,11 @@ pub trait Opaque: Send + Sync {
         false
     }
 
+    /// Whether its derivatives are only estimates, which cost two evaluations for each argument.
+    fn estimates_derivatives(&self) -> bool {
+        false
+    }
+
     /// A name and a setting that, with the arguments, fix the result, so that equal calls can be merged.
     fn identity(&self) -> Option<(&'static str, usize)> {
         None

@@ -47,6 +47,15 @@ pub fn is_random(roots: &[Expr]) -> bool {
     ordered(roots).iter().any(|expr| matches!(expr.op(), Op::Opaque(function) if function.is_random()))
 }
 
+/// For each of `symbols`, whether the derivative of `total` in it is only an estimate.
+pub fn has_estimated_derivative(total: &Expr, symbols: &[Expr]) -> Vec<bool> {
+    let estimates =
+        |expr: &&Expr| matches!(expr.op(), Op::Opaque(function) if function.estimates_derivatives());
+    let nodes: Vec<Expr> =
+        ordered(std::slice::from_ref(total)).into_iter().filter(estimates).cloned().collect();
+    depends_on(&nodes, symbols)
+}
+
 /// Rebuilds `roots` from the leaves up. `rule` is given each expression and its new arguments.
 pub(crate) fn transform(roots: &[Expr], mut rule: impl FnMut(&Expr, Vec<Expr>) -> Expr) -> Vec<Expr> {
     let mut done: FxHashMap<Id, Expr> = FxHashMap::default();

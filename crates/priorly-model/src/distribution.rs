@@ -4,8 +4,8 @@ use priorly_graph::Expr;
 
 use crate::domain::Domain;
 use crate::error::{Error, Result};
-use crate::family::{Family, Form, Formula};
-use crate::tensor::{Tensor, over_items};
+use crate::family::{Family, Law};
+use crate::tensor::Tensor;
 
 /// One member of a [`Family`], or one for each element of its arguments.
 #[derive(Clone)]
@@ -34,8 +34,16 @@ impl Distribution {
         &self.args
     }
 
+    pub(crate) fn law(&self) -> &dyn Law {
+        &*self.family.0.law
+    }
+
+    pub(crate) fn is_whole(&self) -> bool {
+        self.family.variate().domain.is_whole()
+    }
+
     /// The arguments, each with the number of dimensions of its parameter.
-    fn ranked_args(&self) -> Result<Vec<(&Tensor, usize)>> {
+    pub(crate) fn ranked_args(&self) -> Result<Vec<(&Tensor, usize)>> {
         let (name, parameters) = (self.family.name(), self.family.parameters());
         if parameters.len() != self.args.len() {
             return Err(Error::new(format!(
@@ -49,7 +57,7 @@ impl Distribution {
             rank => Err(Error::new(format!(
                 "{name}'s {} must be a {}",
                 slot.name,
-                ["vector", "matrix"][rank - 1]
+                ["vector", "matrix", "larger array"][rank.min(3) - 1]
             ))),
         });
         ranked.collect()
@@ -71,16 +79,12 @@ impl Distribution {
             array = array.max(leading.to_vec());
             items.push(if leading.is_empty() { arg.clone() } else { Tensor::new(item, f64::NAN) });
         }
-        match &self.family.0.form {
-            Form::Elementwise { .. } => Ok((array, Vec::new())),
-            Form::Itemwise { shape, .. } => Ok((array, shape(&items)?)),
-        }
+        Ok((array, self.law().item_shape(&items)?))
     }
 
     /// The interval to which the arguments confine the variate, if they do.
     pub(crate) fn bounds(&self) -> Option<Domain> {
-        let [low, high] = self.family.0.bounds.as_ref()?(&self.args);
-        Some(Domain::between(low, high))
+        self.law().bounds(self).map(|[low, high]| Domain::between(low, high))
     }
 
     /// The values that its draws can take.
@@ -93,34 +97,11 @@ impl Distribution {
         }
     }
 
-    fn elementwise(&self, formula: &Formula, variate: &Tensor) -> Result<Tensor> {
-        let args: Vec<&Tensor> = std::iter::once(variate).chain(&self.args).collect();
-        Tensor::zip(&args, &**formula).map_err(|_| {
-            let sizes: Vec<String> = args.iter().map(|arg| arg.describe_shape()).collect();
-            let (name, variate, rest) = (self.family.name(), &sizes[0], sizes[1..].join(", "));
-            Error::new(format!(
-                "a variate of size {variate} doesn't match {name}'s arguments, of sizes {rest}"
-            ))
-        })
-    }
-
     /// The log density of each element or item of `variate`, which is −∞ for a number outside the
     /// support. The arguments are not checked.
     pub fn log_density(&self, variate: &Tensor) -> Result<Tensor> {
-        let (_, item) = self.shapes()?;
-        let terms = match &self.family.0.form {
-            Form::Elementwise { log_density, .. } => self.elementwise(log_density, variate)?,
-            Form::Itemwise { log_density, .. } => {
-                if !variate.shape().ends_with(&item) {
-                    let (name, size) = (self.family.name(), variate.describe_shape());
-                    return Err(Error::new(format!(
-                        "the variate has size {size}, but {name}'s arguments call for {item:?}"
-                    )));
-                }
-                let args = [vec![(variate, item.len())], self.ranked_args()?].concat();
-                over_items(&args, |items| Ok(vec![Tensor::scalar(log_density(items)?)]))?.remove(0)
-            }
-        };
+        self.shapes()?;
+        let terms = self.law().log_density(self, variate)?;
         let slot = self.family.variate();
         let mut conditions = Vec::new();
         for support in self.bounds().iter().chain((slot.rank == 0).then_some(&slot.domain)) {
@@ -133,41 +114,64 @@ impl Distribution {
 
     /// The logarithm of a tail's probability at each element of `variate`. The arguments are not checked.
     pub fn log_tail(&self, tail: Tail, variate: &Tensor) -> Result<Tensor> {
-        let Form::Elementwise { log_tails: Some(formulas), .. } = &self.family.0.form else {
-            return Err(Error::new(format!("the cdf of {} is not supported", self.family.name())));
-        };
-        self.shapes()?;
-        let inside = self.elementwise(&formulas[tail as usize], variate)?;
-        let Domain::Interval { low, high, is_whole } = self.support() else { return Ok(inside) };
-        // At and beyond the ends of the support, the formulas' derivatives are not to be trusted.
-        let (none, all) = (f64::NEG_INFINITY, 0.0);
-        let (below, above) = if tail == Tail::Lower { (none, all) } else { (all, none) };
-        Tensor::zip(&[variate, &low.value, &high.value, &inside], |args| {
-            let [x, low, high, inside] = [&args[0], &args[1], &args[2], &args[3]];
-            let is_below = if is_whole { x.lt(low) } else { x.le(low) };
-            is_below.select(below, x.ge(high).select(above, inside))
-        })
+        if let Some(given) = self.given_tail(tail, variate)? {
+            return Ok(given);
+        }
+        let lower = self.log_mass(&f64::NEG_INFINITY.into(), variate)?;
+        let upper = self.log_mass(variate, &f64::INFINITY.into())?;
+        let (own, other) = if tail == Tail::Lower { (lower, upper) } else { (upper, lower) };
+        // As a share of both, a tail that holds nearly everything keeps its digits too.
+        own.combine(&other, |own, other| -(other - own).softplus())
     }
 
-    /// ln P(`low` ≤ X ≤ `high`), from whichever tail keeps its digits. A missing bound is infinite.
-    pub fn log_probability_between(&self, low: Option<&Tensor>, high: Option<&Tensor>) -> Result<Tensor> {
-        let step = f64::from(self.family.variate().domain.is_whole());
-        match (low.map(|low| low.map(|low| low - step)), high) {
-            (None, None) => Ok(Tensor::scalar(0.0)),
-            (Some(low), None) => self.log_tail(Tail::Upper, &low),
-            (None, Some(high)) => self.log_tail(Tail::Lower, high),
-            (Some(low), Some(high)) => {
-                let (upper, lower) =
-                    (|at| self.log_tail(Tail::Upper, at), |at| self.log_tail(Tail::Lower, at));
-                Tensor::zip(
-                    &[&upper(&low)?, &upper(high)?, &lower(high)?, &lower(&low)?],
-                    |tails: &[Expr]| {
-                        tails[0]
-                            .lt(&tails[2])
-                            .select(tails[0].ln_diff_exp(&tails[1]), tails[2].ln_diff_exp(&tails[3]))
-                    },
-                )
-            }
+    /// The tail by the family's own formula, if it has one.
+    pub(crate) fn given_tail(&self, tail: Tail, variate: &Tensor) -> Result<Option<Tensor>> {
+        if !self.family.has_tails() {
+            return Err(Error::new(format!("{} is not a distribution of one number", self.family.name())));
         }
+        self.shapes()?;
+        let variate = if self.is_whole() { variate.map(Expr::floor) } else { variate.clone() };
+        self.law().log_tail(self, tail, &variate)
+    }
+
+    /// ln P(`low` < X ≤ `high`), from whichever tail keeps its digits. If it has to be summed, it is
+    /// the sum of the density as it stands, normalised or not.
+    pub(crate) fn log_mass(&self, low: &Tensor, high: &Tensor) -> Result<Tensor> {
+        if let Some(given) = self.law().log_mass(self, low, high)? {
+            return Ok(given);
+        }
+        let is = |bound: &Tensor, end: f64| bound.shape().is_empty() && bound.get(0).number() == Some(end);
+        let given = match (is(low, f64::NEG_INFINITY), is(high, f64::INFINITY)) {
+            (_, true) => self.given_tail(Tail::Upper, low)?,
+            (true, false) => self.given_tail(Tail::Lower, high)?,
+            (false, false) => {
+                let pair = |tail, more, less| -> Result<_> {
+                    let Some(more) = self.given_tail(tail, more)? else { return Ok(None) };
+                    let less = self.given_tail(tail, less)?.expect("it has this tail");
+                    let between = |more: &Expr, less: &Expr| {
+                        less.ge(more).select(f64::NEG_INFINITY, more.ln_diff_exp(less))
+                    };
+                    Ok(Some((more.combine(&less, between)?, more)))
+                };
+                match (pair(Tail::Upper, low, high)?, pair(Tail::Lower, high, low)?) {
+                    (Some(upper), Some(lower)) => {
+                        let choose = |args: &[Expr]| args[0].lt(&args[1]).select(&args[2], &args[3]);
+                        Some(Tensor::zip(&[&upper.1, &lower.1, &upper.0, &lower.0], choose)?)
+                    }
+                    (upper, lower) => upper.or(lower).map(|pair| pair.0),
+                }
+            }
+        };
+        given.map_or_else(|| self.summed_mass(low, high), Ok)
+    }
+
+    /// The highest value that leaves all of P(X ≥ `low`) above it.
+    pub(crate) fn just_below(&self, low: &Tensor) -> Tensor {
+        if self.is_whole() { low.map(|low| low.ceil() - 1.0) } else { low.clone() }
+    }
+
+    /// ln P(`low` ≤ X ≤ `high`). Either bound may be infinite. The arguments are not checked.
+    pub fn log_probability_between(&self, low: impl Into<Tensor>, high: impl Into<Tensor>) -> Result<Tensor> {
+        self.log_mass(&self.just_below(&low.into()), &high.into())
     }
 }

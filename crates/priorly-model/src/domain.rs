@@ -156,6 +156,20 @@ impl Domain {
         Ok(conditions)
     }
 
+    /// Not 0 in the rows of `value` that lie in an interval whose bounds are single numbers.
+    pub(crate) fn holds(&self, value: &Expr) -> Expr {
+        let conditions = self.conditions(&Tensor::scalar(value)).unwrap_or_default();
+        conditions.iter().fold(Expr::from(1.0), |all, condition| all.and(condition.failures().not()))
+    }
+
+    /// The lowest and the highest that an element can be.
+    pub(crate) fn ends(&self) -> [Tensor; 2] {
+        match self {
+            Domain::Interval { low, high, .. } => [low.value.clone(), high.value.clone()],
+            _ => [f64::NEG_INFINITY.into(), f64::INFINITY.into()],
+        }
+    }
+
     fn rules(&self) -> &'static [Rule] {
         use Domain::*;
         const RISES: Rule = ("each step in ", "above 0", |x| {

@@ -1,10 +1,10 @@
-//! How a family of distributions is defined. The built-in ones use nothing else.
+//! A family of distributions: its variate, its parameters and its law.
 
 use std::sync::Arc;
 
-use priorly_graph::{Expr, Rng};
+use priorly_graph::Rng;
 
-use crate::distribution::Distribution;
+use crate::distribution::{Distribution, Tail};
 use crate::domain::Domain;
 use crate::error::Result;
 use crate::tensor::Tensor;
@@ -37,35 +37,61 @@ impl Slot {
     }
 }
 
-/// A function of the variate and then the parameters.
-pub(crate) type Formula = Arc<dyn Fn(&[Expr]) -> Expr + Send + Sync>;
-type ItemFormula = Arc<dyn Fn(&[Tensor]) -> Result<Expr> + Send + Sync>;
-type Sizing = Arc<dyn Fn(&[Tensor]) -> Result<Vec<usize>> + Send + Sync>;
-type Bounds = Arc<dyn Fn(&[Tensor]) -> [Tensor; 2] + Send + Sync>;
-/// Fills its last argument with a draw, given valid parameters.
+/// Fills its last argument with one draw, given one valid item of each parameter.
 pub(crate) type Generator = Arc<dyn Fn(&mut Rng, &[&[f64]], &mut [f64]) -> Option<()> + Send + Sync>;
 
-#[derive(Clone)]
-pub(crate) enum Form {
-    Elementwise { log_density: Formula, log_tails: Option<[Formula; 2]> },
-    Itemwise { log_density: ItemFormula, shape: Sizing },
+/// What a family can say of its member `own`. [`Distribution`] works out numerically what is `None`.
+pub(crate) trait Law: Send + Sync {
+    /// The shape of one draw, given one item of each argument.
+    fn item_shape(&self, _items: &[Tensor]) -> Result<Vec<usize>> {
+        Ok(Vec::new())
+    }
+
+    /// The log density of each element or item of `variate`, where it is inside the support.
+    fn log_density(&self, own: &Distribution, variate: &Tensor) -> Result<Tensor>;
+
+    /// The lowest and highest values that the arguments allow.
+    fn bounds(&self, _own: &Distribution) -> Option<[Tensor; 2]> {
+        None
+    }
+
+    fn log_tail(&self, _own: &Distribution, _tail: Tail, _variate: &Tensor) -> Result<Option<Tensor>> {
+        Ok(None)
+    }
+
+    /// ln P(`low` < X ≤ `high`).
+    fn log_mass(&self, _own: &Distribution, _low: &Tensor, _high: &Tensor) -> Result<Option<Tensor>> {
+        Ok(None)
+    }
+
+    /// A generator for `own`, whose arguments are single items.
+    fn generator(&self, _own: &Distribution) -> Result<Option<Generator>> {
+        Ok(None)
+    }
+
+    /// The distributions that it wraps.
+    fn parts(&self, _own: &Distribution) -> Vec<Distribution> {
+        Vec::new()
+    }
 }
 
-#[derive(Clone)]
 pub(crate) struct Definition {
     pub name: String,
     pub variate: Slot,
     pub parameters: Vec<Slot>,
-    pub form: Form,
-    pub bounds: Option<Bounds>,
-    pub generator: Option<Generator>,
+    pub law: Box<dyn Law>,
 }
 
-/// A family of distributions, such as the normal. Build one with [`Univariate`] or [`Multivariate`].
+/// A family of distributions, such as the normal. Build one with [`Univariate`](crate::Univariate)
+/// or [`Multivariate`](crate::Multivariate).
 #[derive(Clone)]
 pub struct Family(pub(crate) Arc<Definition>);
 
 impl Family {
+    pub(crate) fn new(name: String, variate: Slot, parameters: Vec<Slot>, law: impl Law + 'static) -> Family {
+        Family(Arc::new(Definition { name, variate, parameters, law: Box::new(law) }))
+    }
+
     /// Its name.
     pub fn name(&self) -> &str {
         &self.0.name
@@ -81,152 +107,13 @@ impl Family {
         &self.0.parameters
     }
 
-    /// Whether it has a cdf and a complementary cdf.
+    /// Whether it has a cdf and a complementary cdf, as every family of one number does.
     pub fn has_tails(&self) -> bool {
-        matches!(self.0.form, Form::Elementwise { log_tails: Some(_), .. })
-    }
-
-    /// Whether it can be drawn from.
-    pub fn has_generator(&self) -> bool {
-        self.0.generator.is_some()
+        self.0.variate.rank == 0
     }
 
     /// The member of the family that has these arguments.
     pub fn of(&self, args: impl IntoIterator<Item = impl Into<Tensor>>) -> Distribution {
         Distribution { family: self.clone(), args: args.into_iter().map(Into::into).collect() }
-    }
-}
-
-fn by_position<T, const N: usize>(args: &[T]) -> [&T; N] {
-    std::array::from_fn(|position| &args[position])
-}
-
-fn formula<const N: usize>(function: impl Fn(&Expr, [&Expr; N]) -> Expr + Send + Sync + 'static) -> Formula {
-    Arc::new(move |args| function(&args[0], by_position(&args[1..])))
-}
-
-/// Defines a family of distributions of one number, with `N` parameters.
-///
-/// ```
-/// use priorly_model::{Domain, Model, Univariate, distributions::exponential};
-///
-/// let yule_simon = Univariate::new(
-///     "yule_simon",
-///     Domain::integers(1, f64::INFINITY),
-///     [("rho", Domain::positive())],
-///     |k, [rho]| rho.ln() + k.lbeta(rho + 1.0),
-/// )
-/// .build();
-///
-/// let mut model = Model::new();
-/// let rho = model.param("rho", exponential(1.0))?;
-/// model.observe("stars", yule_simon.of([rho]), [1, 1, 2, 1, 7, 3])?;
-/// # Ok::<(), priorly_model::Error>(())
-/// ```
-pub struct Univariate<const N: usize>(Definition);
-
-impl<const N: usize> Univariate<N> {
-    /// A family with this `support`, these named parameters and this normalised log density.
-    pub fn new(
-        name: &str,
-        support: Domain,
-        parameters: [(&str, Domain); N],
-        log_density: impl Fn(&Expr, [&Expr; N]) -> Expr + Send + Sync + 'static,
-    ) -> Self {
-        Univariate(Definition {
-            name: name.to_owned(),
-            variate: Slot::scalar("variate", support),
-            parameters: parameters.map(|(name, domain)| Slot::scalar(name, domain)).into(),
-            form: Form::Elementwise { log_density: formula(log_density), log_tails: None },
-            bounds: None,
-            generator: None,
-        })
-    }
-
-    /// Narrows the support to the lowest and highest values that the parameters allow. Outside
-    /// them, the density is 0.
-    pub fn bounds(mut self, bounds: impl Fn([&Tensor; N]) -> [Tensor; 2] + Send + Sync + 'static) -> Self {
-        self.0.bounds = Some(Arc::new(move |args| bounds(by_position(args))));
-        self
-    }
-
-    /// Gives ln P(X ≤ x) and ln P(X > x). Neither is derived from the other, which would lose a tail.
-    pub fn log_tails(
-        mut self,
-        lower: impl Fn(&Expr, [&Expr; N]) -> Expr + Send + Sync + 'static,
-        upper: impl Fn(&Expr, [&Expr; N]) -> Expr + Send + Sync + 'static,
-    ) -> Self {
-        if let Form::Elementwise { log_tails, .. } = &mut self.0.form {
-            *log_tails = Some([formula(lower), formula(upper)]);
-        }
-        self
-    }
-
-    /// Gives a generator. It is called only with parameters in their ranges, and returns `None` if
-    /// it can't draw even so.
-    pub fn generator(
-        mut self,
-        draw: impl Fn(&mut Rng, [f64; N]) -> Option<f64> + Send + Sync + 'static,
-    ) -> Self {
-        self.0.generator = Some(Arc::new(move |rng, args, draws| {
-            for (row, value) in draws.iter_mut().enumerate() {
-                *value = draw(rng, std::array::from_fn(|k| args[k][row.min(args[k].len() - 1)]))?;
-            }
-            Some(())
-        }));
-        self
-    }
-
-    /// The finished family.
-    pub fn build(self) -> Family {
-        Family(Arc::new(self.0))
-    }
-}
-
-/// Defines a family whose variate, or one of whose `N` parameters, is a vector or a matrix.
-pub struct Multivariate<const N: usize>(Definition);
-
-impl<const N: usize> Multivariate<N> {
-    /// A family with this normalised log density. `shape` gives the variate's, or says why the
-    /// parameters' sizes don't fit together.
-    pub fn new(
-        name: &str,
-        variate: Slot,
-        parameters: [Slot; N],
-        shape: impl Fn([&Tensor; N]) -> Result<Vec<usize>> + Send + Sync + 'static,
-        log_density: impl Fn(&Tensor, [&Tensor; N]) -> Result<Expr> + Send + Sync + 'static,
-    ) -> Self {
-        let form = Form::Itemwise {
-            log_density: Arc::new(move |args| log_density(&args[0], by_position(&args[1..]))),
-            shape: Arc::new(move |args| shape(by_position(args))),
-        };
-        Multivariate(Definition {
-            name: name.to_owned(),
-            variate,
-            parameters: parameters.into(),
-            form,
-            bounds: None,
-            generator: None,
-        })
-    }
-
-    /// As [`Univariate::bounds`], for a variate that is one number.
-    pub fn bounds(self, bounds: impl Fn([&Tensor; N]) -> [Tensor; 2] + Send + Sync + 'static) -> Self {
-        Multivariate(Univariate::<N>(self.0).bounds(bounds).0)
-    }
-
-    /// Gives a generator, which fills its last argument with one draw in row-major order.
-    pub fn generator(
-        mut self,
-        draw: impl Fn(&mut Rng, [&[f64]; N], &mut [f64]) -> Option<()> + Send + Sync + 'static,
-    ) -> Self {
-        self.0.generator =
-            Some(Arc::new(move |rng, args, value| draw(rng, std::array::from_fn(|k| args[k]), value)));
-        self
-    }
-
-    /// The finished family.
-    pub fn build(self) -> Family {
-        Family(Arc::new(self.0))
     }
 }

@@ -6,6 +6,7 @@
 mod builder;
 mod check;
 mod compile;
+mod define;
 mod distribution;
 pub mod distributions;
 mod domain;
@@ -14,20 +15,25 @@ mod error;
 mod family;
 mod fault;
 mod model;
+mod numeric;
 mod pmf;
 mod prior;
+mod recipe;
 mod rescale;
 mod tensor;
 mod transform;
+mod wrappers;
 
 pub use compile::{Column, Density, DensityEvaluator, Outputs, Reading, Rejection, Role};
+pub use define::{Multivariate, Univariate};
 pub use distribution::{Distribution, Tail};
 pub use domain::{Bound, Domain};
 pub use error::{Error, Origin, Result, Source, readable};
-pub use family::{Family, Multivariate, Slot, Univariate};
+pub use family::{Family, Slot};
 pub use model::{About, Context, Mark, Model, Naming, Stage, Statement, Subject};
 pub use pmf::{
     Cdf, Evidence, Joint, Likelihood, LogLikelihood, Operand, Pmf, Suite, Value, linspace, log_sum_exp,
 };
-pub use priorly_graph::{Expr, Rng};
+pub use priorly_graph::{Closure, Expr, Rng};
+pub use recipe::Recipe;
 pub use tensor::{Tensor, element_name};

@@ -318,26 +318,26 @@ impl Model {
         Ok(terms)
     }
 
-    /// States that `variate` comes from `distribution`, and returns the shape of its terms.
+    /// States that `variate` comes from `distribution`.
     pub fn add_observation(
         &mut self,
         context: &Context,
         distribution: Distribution,
         variate: Tensor,
         naming: Naming<'_>,
-    ) -> Result<Vec<usize>> {
+    ) -> Result<()> {
         let terms = self.log_density(context, &distribution, &variate, naming)?;
         if let Some(bounds) = distribution.bounds() {
             self.require_support(context, &distribution, &variate, &bounds, naming)?;
         }
-        let shape = terms.shape().to_vec();
+
         self.statements.push(Statement {
             about: About::Variate(variate),
             distribution: Some(distribution),
             terms,
             context: context.clone(),
         });
-        Ok(shape)
+        Ok(())
     }
 
     /// Adds `terms` to the log density.

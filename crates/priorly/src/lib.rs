@@ -31,7 +31,7 @@ pub use priorly_infer::{
     Monitor, OptimizeSettings, Optimum, Phase, Settings, Sink,
 };
 pub use priorly_model::{
-    Cdf, Column, Density, Distribution, Domain, Error as ModelError, Evidence, Expr, Family, Joint,
+    Cdf, Closure, Column, Density, Distribution, Domain, Error as ModelError, Evidence, Expr, Family, Joint,
     Likelihood, LogLikelihood, Model, Multivariate, Operand, Pmf, Reading, Rng, Role, Slot, Suite, Tail,
     Tensor, Univariate, Value, distributions, linspace,
 };

@@ -1,10 +1,10 @@
 //! Runs the statements that add to the density, and records what each is about.
 
-use priorly_model::{About, Domain, Expr, Result, Tensor};
+use priorly_model::{About, Domain, Result, Tensor};
 
 use super::Executor;
 use crate::library::Call;
-use crate::syntax::{Callee, Expression, Form};
+use crate::syntax::{Callee, Expression, Form, Span};
 
 /// Whether this calls an `_lpdf` or an `_lpmf`.
 fn is_density(expression: &Expression) -> bool {
@@ -72,20 +72,27 @@ impl<'a> Executor<'a> {
             Callee::Builtin(_) | Callee::Unresolved => unreachable!("the checker found a density"),
         };
         let (variate, distribution, naming) = family.prepare(&mut Call { executor: self, args, written })?;
-        let shape =
-            self.model.add_observation(&self.context(), distribution.clone(), variate.clone(), &naming)?;
-        let Some([low, high]) = truncation else { return Ok(()) };
+        let distribution = match self.limits(truncation, &variate, written[0].span)? {
+            Some([low, high]) => distribution.truncated(low, high),
+            None => distribution,
+        };
+        self.model.add_observation(&self.context(), distribution, variate, &naming)
+    }
 
-        let mut bound =
-            |bound: &'a Option<Expression>| bound.as_ref().map(|bound| self.evaluate(bound)).transpose();
-        let (low, high) = (bound(low)?, bound(high)?);
-        let or_infinite = |bound: &Option<Tensor>, infinity: f64| bound.clone().unwrap_or(infinity.into());
-        let kept = Domain::between(or_infinite(&low, f64::NEG_INFINITY), or_infinite(&high, f64::INFINITY));
-        self.require(&variate, &kept, written[0].span, || " to lie within its truncation".to_owned())?;
-        let mass = distribution.log_probability_between(low.as_ref(), high.as_ref())?;
-        let copies = shape.iter().product::<usize>() / mass.size().max(1);
-        let terms = mass.map(|mass| Expr::from(-(copies as f64)).guarded_mul(mass));
-        self.model.add_factor(&self.context(), terms, About::Variate(variate));
-        Ok(())
+    /// The ends of a truncation, between which `variate` is required to lie.
+    fn limits(
+        &mut self,
+        truncation: Option<&'a [Option<Expression>; 2]>,
+        variate: &Tensor,
+        span: Span,
+    ) -> Result<Option<[Tensor; 2]>> {
+        let Some([low, high]) = truncation else { return Ok(None) };
+        let mut limit = |limit: &'a Option<Expression>, infinity: f64| {
+            limit.as_ref().map_or(Ok(infinity.into()), |limit| self.evaluate(limit))
+        };
+        let (low, high) = (limit(low, f64::NEG_INFINITY)?, limit(high, f64::INFINITY)?);
+        let kept = Domain::between(low.clone(), high.clone());
+        self.require(variate, &kept, span, || " to lie within its truncation".to_owned())?;
+        Ok(Some([low, high]))
     }
 }

@@ -58,7 +58,7 @@ impl DistributionCall {
         let exists = match purpose {
             Use::LogDensity => family.variate().domain.is_whole() == (suffix == "_lpmf"),
             Use::LogTail(_) | Use::Cdf => family.has_tails() && regression.is_none(),
-            Use::Draw => family.has_generator(),
+            Use::Draw => true,
         };
         exists.then_some(DistributionCall { family, purpose, is_regression: regression.is_some() })
     }
@@ -168,7 +168,10 @@ impl DistributionCall {
             (args.into_iter().unzip(), call.executor.text());
         let variate = tensors.remove(0);
         Ok((variate, self.family.of(tensors), move |position: usize| {
-            crate::executor::subject(text, spans[position])
+            // Only a truncation's limits come after the written arguments.
+            spans
+                .get(position)
+                .map_or(Subject("T[…]".to_owned()), |&span| crate::executor::subject(text, span))
         }))
     }
 
