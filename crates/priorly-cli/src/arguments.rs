@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand};
-use priorly::GridRange;
+use priorly::{GridRange, StepKind};
 
 #[derive(Parser)]
 #[command(name = "priorly", version, about = "Bayesian inference for models in the Stan language")]
@@ -73,6 +73,9 @@ pub(crate) struct Sample {
     /// The warm-up iterations of each chain [default: until the chains have settled]
     #[arg(long, value_name = "N")]
     pub warmup: Option<usize>,
+    /// Move these unknowns together by nuts, metropolis, slice or gibbs; can be repeated [default: nuts for reals, gibbs for integers]
+    #[arg(long, value_name = "NAME[,NAME]=KIND", value_parser = parse_step)]
+    pub step: Vec<(Vec<String>, StepKind)>,
     /// Save the draws as CSV
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -116,6 +119,11 @@ pub(crate) struct Optimize {
     /// Add standard deviations from the normal approximation at the mode
     #[arg(long)]
     pub laplace: bool,
+}
+
+fn parse_step(text: &str) -> Result<(Vec<String>, StepKind), String> {
+    let (names, kind) = text.split_once('=').ok_or("write it as NAME=KIND, such as beta=slice")?;
+    Ok((names.split(',').map(|name| name.trim().to_owned()).collect(), kind.trim().parse()?))
 }
 
 fn parse_range(text: &str) -> Result<GridRange, &'static str> {

@@ -107,6 +107,10 @@ impl Opaque for Closure {
         (0..args.len()).map(share).collect()
     }
 
+    fn follows_rows(&self, _: usize) -> bool {
+        true
+    }
+
     fn estimates_derivatives(&self) -> bool {
         self.gradient.is_none()
     }

@@ -36,6 +36,7 @@ mod reference;
 mod rewrite;
 mod scan;
 mod schedule;
+mod separate;
 mod walk;
 
 pub use closure::{Closure, over_distinct_rows};
@@ -49,4 +50,5 @@ pub use program::Program;
 pub use range::Range;
 pub use recurrence::{Carry, Solved, solve_recurrence};
 pub use reference::evaluate_plainly;
+pub use separate::{Incidence, terms_with};
 pub use walk::{Substitution, depends_on, has_estimated_derivative, is_random};

@@ -1,14 +1,27 @@
 //! Indexing by positions that differ from lane to lane.
 
 use crate::derivative::Adjoint;
-use crate::expr::Expr;
+use crate::expr::{Expr, Indices, Op};
 use crate::opaque::{Call, Failure, Opaque};
+use crate::range::Range;
+
+const IDENTITY: (&str, usize) = ("lookup", 0);
 
 impl Expr {
     /// The rows at `positions`, from 0, which may be unknown. A position outside the vector gives NaN.
     pub fn look_up(&self, positions: &Expr) -> Expr {
         Expr::opaque(Lookup, vec![self.clone(), positions.clone()], positions.len())
     }
+
+    /// The vector and the positions, if this looks up positions that can't be outside.
+    pub(crate) fn looked_up(&self) -> Option<(&Expr, &Expr)> {
+        let (Op::Opaque(function), args @ [table, positions]) = (self.op(), self.args()) else { return None };
+        (function.identity() == Some(IDENTITY) && is_inside(args)).then_some((table, positions))
+    }
+}
+
+fn is_inside(args: &[Expr]) -> bool {
+    args[1].range().low >= 0.0 && args[1].range().high < args[0].len() as f64
 }
 
 /// Where `position` points, for the number at `offset` of the positions, in a vector of `size` numbers.
@@ -31,8 +44,27 @@ impl Opaque for Lookup {
         vec![Some(Adjoint { value, masked: true }), None]
     }
 
+    fn follows_rows(&self, position: usize) -> bool {
+        position == 1
+    }
+
+    fn range(&self, args: &[Expr]) -> Range {
+        if is_inside(args) { args[0].range() } else { Range::ANY }
+    }
+
+    fn shortcut(&self, args: &[Expr]) -> Option<Expr> {
+        let (table, positions) = (&args[0], &args[1]);
+        match positions.known() {
+            Some(known) if is_inside(args) => {
+                Some(table.gather(known.iter().map(|&at| at as u32).collect::<Indices>()))
+            }
+            _ if positions.unrepeated().is(positions) => None,
+            _ => Some(table.look_up(positions.unrepeated()).repeat(positions.len())),
+        }
+    }
+
     fn identity(&self) -> Option<(&'static str, usize)> {
-        Some(("lookup", 0))
+        Some(IDENTITY)
     }
 }
 

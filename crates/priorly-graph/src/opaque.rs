@@ -6,6 +6,7 @@ use priorly_math::Level;
 
 use crate::derivative::Adjoint;
 use crate::expr::{Expr, Op};
+use crate::range::Range;
 
 /// The random number generator of every chain and every draw.
 pub type Rng = rand::rngs::Xoshiro256PlusPlus;
@@ -43,6 +44,22 @@ pub trait Opaque: Send + Sync {
         false
     }
 
+    /// Whether each row of the result reads only its own row of the argument at `position`, counting
+    /// round again if the result is longer.
+    fn follows_rows(&self, _position: usize) -> bool {
+        false
+    }
+
+    /// Bounds on the result.
+    fn range(&self, _args: &[Expr]) -> Range {
+        Range::ANY
+    }
+
+    /// The result by simpler nodes, where these arguments allow it.
+    fn shortcut(&self, _args: &[Expr]) -> Option<Expr> {
+        None
+    }
+
     /// Whether its derivatives are only estimates, which cost two evaluations for each argument.
     fn estimates_derivatives(&self) -> bool {
         false
@@ -77,5 +94,5 @@ pub(crate) fn call(function: Arc<dyn Opaque>, args: Vec<Expr>, len: usize) -> Ex
             return Expr::from(result);
         }
     }
-    Expr::node(Op::Opaque(function), args, len)
+    function.shortcut(&args).unwrap_or_else(|| Expr::node(Op::Opaque(function), args, len))
 }

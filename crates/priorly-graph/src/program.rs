@@ -42,10 +42,15 @@ impl Program {
 
     /// Computes the scalar `total`, then its gradient in each of `inputs`, then `others`, with every rewrite.
     pub fn with_gradient(inputs: &[Expr], total: &Expr, others: &[Expr]) -> Program {
+        Program::with_gradient_given(inputs, &[], total, others)
+    }
+
+    /// [`Program::with_gradient`] with further inputs, which come last and have no gradient.
+    pub fn with_gradient_given(inputs: &[Expr], given: &[Expr], total: &Expr, others: &[Expr]) -> Program {
         let mut outputs = optimise(&[std::slice::from_ref(total), others].concat());
         let derivatives = gradient(&outputs[0], inputs);
         outputs.splice(1..1, derivatives);
-        schedule(inputs, &fuse(&simplify(&outputs, Rounding::Free)))
+        schedule(&[inputs, given].concat(), &fuse(&simplify(&outputs, Rounding::Free)))
     }
 
     /// About how many additions one point costs. Choices that affect the draws use this, never a clock.

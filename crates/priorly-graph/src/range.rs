@@ -67,6 +67,7 @@ impl Range {
             Op::Data(values) => Range::spanning(values),
             Op::Repeat | Op::Gather(_) => args[0].range(),
             Op::Map(primitive) => Range::of_map(*primitive, args),
+            Op::Opaque(function) => function.range(args),
             _ if !args.iter().all(|arg| arg.range().is_finite()) => Range::ANY,
             Op::Reduce(Reduction::Sum) if args[0].range().low >= 0.0 => {
                 Range::new(args[0].range().low, f64::MAX)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use priorly_graph::Rng;
 use priorly_model::Reading;
 
+use crate::coroutines::Lanes;
 use crate::nuts::{Metric, Vector};
 use crate::streams::Stream;
 use crate::warmup::Window;
@@ -13,6 +14,9 @@ use crate::warmup::Window;
 pub(crate) struct Chain {
     pub index: usize,
     pub rng: Rng,
+    /// The whole point, if NUTS doesn't move all of it.
+    pub point: Option<Vec<f64>>,
+    /// The part that NUTS moves.
     pub position: Vector,
     pub gradient: Vector,
     pub log_density: f64,
@@ -30,6 +34,7 @@ impl Chain {
         Chain {
             index,
             rng: Stream::Chain(index).rng(seed),
+            point: None,
             position: Vector::zeros(dimension),
             gradient: Vector::zeros(dimension),
             log_density: f64::NEG_INFINITY,
@@ -38,6 +43,16 @@ impl Chain {
             window: Window::default(),
             rejections: vec![0; checks],
         }
+    }
+
+    pub(crate) fn whole_point(&self) -> &[f64] {
+        self.point.as_deref().unwrap_or(&self.position)
+    }
+
+    /// Brings the density and its gradient up to date, after other steps have moved the point.
+    pub(crate) async fn refresh(&mut self, lanes: &Lanes<'_>) {
+        self.point.iter().for_each(|point| lanes.condition_on(point));
+        self.log_density = lanes.evaluate(&self.position, &mut self.gradient).await.log_density;
     }
 
     pub(crate) fn count_rejection(&mut self, reading: Reading) {

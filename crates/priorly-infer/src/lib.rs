@@ -1,6 +1,6 @@
 //! The sampler, the grid, the optimiser and diagnostics.
 //!
-//! [`Infer::sample`] runs chains of NUTS until the draws can be trusted, or says why they can't.
+//! [`Infer::sample`] runs chains until the draws can be trusted, or says why they can't.
 
 mod chain;
 mod coroutines;
@@ -15,6 +15,7 @@ mod run;
 mod settings;
 mod slices;
 mod start;
+mod steps;
 mod streams;
 mod team;
 mod warmup;
@@ -26,10 +27,11 @@ pub use optimize::{ModeVariable, OptimizeSettings, Optimum};
 use priorly_model::Model;
 pub use run::Fit;
 pub use settings::{Monitor, Phase, Settings};
+pub use steps::{State, Step, StepKind};
 
 /// The ways to find a [`Model`]'s posterior.
 pub trait Infer {
-    /// Samples it with NUTS. Check [`diagnostics::Summary::is_trusted`] before using the draws.
+    /// Samples it by MCMC. Check [`diagnostics::Summary::is_trusted`] before using the draws.
     fn sample(&self, settings: &Settings) -> Result<Fit, InferError>;
 
     /// [`Infer::sample`], which also gives the draws to a `sink` as they are made.

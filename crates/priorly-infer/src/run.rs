@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use priorly_model::{Density, Error, Model, Outputs, Rejection};
+use priorly_model::{Error, Model, Outputs, Rejection};
 use rand::TryRng;
 use rayon::prelude::*;
 
@@ -10,9 +10,10 @@ use crate::diagnostics::{Standard, Summary, too_many_divergences};
 use crate::draws::{Batch, Draws, SAMPLER_COLUMNS, Sink};
 use crate::error::InferError;
 use crate::improper::runaway_coordinates;
-use crate::nuts::MOST_DEPTH;
+
 use crate::settings::{Phase, Settings};
 use crate::start::start_all;
+use crate::steps::{Plan, StepKind};
 use crate::streams::Stream;
 use crate::team::{Group, Team, on_threads};
 use crate::warmup::{TARGETS, Warmup};
@@ -37,6 +38,8 @@ pub struct Fit {
     pub seed: u64,
     /// The iterations that each chain spent on tuning.
     pub warmup: usize,
+    /// The names in each block of unknowns, and the step that moved it.
+    pub steps: Vec<(Vec<String>, StepKind)>,
     /// Whether the run was stopped early.
     pub is_interrupted: bool,
 }
@@ -49,20 +52,21 @@ pub(crate) fn sample(
     settings.validate()?;
     let seed = settings.seed.map_or_else(Settings::random_seed, Ok)?;
     on_threads(settings.threads, || {
-        let (density, outputs) = rayon::join(|| model.density(), || model.outputs());
+        let (plan, outputs) = rayon::join(|| Plan::new(model, &settings.steps), || model.outputs());
+        let plan = plan?;
+        let outputs = if plan.untransformed.is_empty() { outputs } else { plan.model.outputs() };
         if outputs.columns().is_empty() {
             return Err(Error::new(
                 "the model has no parameters and no generated quantities, so there is nothing to sample",
             )
             .into());
         }
-        let team = Team::new(&density, &outputs, settings.chains, seed, settings.monitor.as_deref());
+        let team = Team::new(&plan, &outputs, settings.chains, seed, settings.monitor.as_deref());
         let (draws, generated_failures) = (no_draws(&outputs, settings), vec![0; outputs.rejections().len()]);
         Run {
-            model,
+            model: &plan.model,
             settings,
             seed,
-            density: &density,
             outputs: &outputs,
             team,
             sink,
@@ -93,7 +97,7 @@ struct Run<'a, 'b> {
     model: &'a Model,
     settings: &'a Settings,
     seed: u64,
-    density: &'a Density,
+
     outputs: &'a Outputs,
     team: Team<'a>,
     sink: Option<&'b mut dyn Sink>,
@@ -119,7 +123,7 @@ impl Run<'_, '_> {
             return Err(Error::new(format!("{chains} chains of {first_goal} draws of {width} numbers are past the limit of {most} numbers")).into());
         }
         let mut warmup = self.warm_up()?;
-        let mut improper: Vec<String> = runaway_coordinates(self.density, &self.team.chains())?
+        let mut improper: Vec<String> = runaway_coordinates(self.team.plan, &self.team.chains())?
             .into_iter()
             .map(|i| self.model.coordinate_name(i))
             .collect();
@@ -162,15 +166,16 @@ impl Run<'_, '_> {
                 crate::diagnostics::some_of(&improper)
             )];
         }
-        Ok(Fit { draws: self.draws, summary, seed: self.seed, warmup, is_interrupted })
+        let steps = self.team.plan.steps.clone();
+        Ok(Fit { draws: self.draws, summary, seed: self.seed, warmup, steps, is_interrupted })
     }
 
     /// Starts and tunes the chains, and returns how many iterations that took.
     fn warm_up(&mut self) -> Result<usize, InferError> {
-        start_all(&mut self.team, self.model, self.seed)?;
-        let mut warmup = Warmup::new(&mut self.team, self.density, Stream::Metric.rng(self.seed), TARGETS[0]);
+        start_all(&mut self.team, self.seed)?;
+        let mut warmup = Warmup::new(&mut self.team, Stream::Metric.rng(self.seed), TARGETS[0]);
         match self.settings.warmup {
-            _ if self.density.dimension() == 0 => {}
+            _ if self.model.dimension() == 0 => {}
             Some(total) => warmup.run_exactly(total)?,
             None => warmup.run()?,
         }
@@ -179,7 +184,7 @@ impl Run<'_, '_> {
 
     /// Begins again with a smaller step, and returns how many iterations its tuning took.
     fn restart(&mut self, target: f64) -> Result<usize, InferError> {
-        let mut retuning = Warmup::new(&mut self.team, self.density, Stream::Metric.rng(self.seed), target);
+        let mut retuning = Warmup::new(&mut self.team, Stream::Metric.rng(self.seed), target);
         retuning.shrink_steps(RESTART_SHARE)?;
         let iterations = retuning.iterations;
         self.begin().map(|()| iterations)
@@ -211,29 +216,26 @@ impl Run<'_, '_> {
 
     /// If it is interrupted, it still keeps as many draws as every chain has made.
     fn draw_batch(&mut self, len: usize, goal: usize) -> Result<(), InferError> {
-        let (first, width, monitor) = (self.draws.len(), self.width(), self.team.monitor);
+        let (first, width) = (self.draws.len(), self.width());
         self.exchange_tables();
-        let drawn = self.team.each(async |member, lanes| {
-            member.rows.reserve_exact((goal - first) * width);
-            for _ in 0..len {
-                let report = member.nuts.transition(&mut member.chain, lanes, MOST_DEPTH).await;
-                let (chain, end) = (&member.chain, member.rows.len() + width);
-                let (depth, steps, is_divergent) =
-                    (report.depth.into(), report.steps.into(), report.is_divergent.into());
-                member.rows.extend([
-                    chain.log_density,
-                    report.acceptance,
-                    chain.step_size,
-                    depth,
-                    steps,
-                    is_divergent,
-                    report.energy,
-                ]);
-                // The point waits in the place of its variables, which are never fewer.
-                member.rows.extend_from_slice(&chain.position);
-                member.rows.resize(end, 0.0);
-                monitor.inspect(|monitor| monitor.advance(1));
-            }
+        self.team.members_mut().for_each(|member| member.rows.reserve_exact((goal - first) * width));
+        let drawn = self.team.iterate(len, None, |member, _, report| {
+            let (chain, end) = (&member.chain, member.rows.len() + width);
+            let (depth, steps, is_divergent) =
+                (report.depth.into(), report.steps.into(), report.is_divergent.into());
+            let step_size = if report.steps > 0 { chain.step_size } else { 0.0 };
+            member.rows.extend([
+                chain.log_density,
+                report.acceptance,
+                step_size,
+                depth,
+                steps,
+                is_divergent,
+                report.energy,
+            ]);
+            // The point waits in the place of its variables, which are never fewer.
+            member.rows.extend_from_slice(chain.whole_point());
+            member.rows.resize(end, 0.0);
         });
         if matches!(drawn, Err(InferError::Failed(_))) {
             return drawn;
@@ -263,16 +265,17 @@ impl Run<'_, '_> {
     }
 
     fn exchange_tables(&mut self) {
-        let members = self.team.groups.iter_mut().flat_map(|group| &mut group.members);
+        let members = self.team.members_mut();
         members.zip(self.draws.tables()).for_each(|(member, table)| std::mem::swap(&mut member.rows, table));
     }
 
     fn rejection_warnings(&self) -> Vec<String> {
         let chains = self.team.chains();
-        let rejected = (0..self.density.rejections().len())
+        let rejected = (0..self.team.plan.whole.rejections().len())
             .map(|check| chains.iter().map(|chain| chain.rejections[check]).sum());
-        let mut warnings =
-            by_line(self.density.rejections(), rejected, |count| format!("{count} points were rejected"));
+        let mut warnings = by_line(self.team.plan.whole.rejections(), rejected, |count| {
+            format!("{count} points were rejected")
+        });
         let failed = self.generated_failures.iter().copied();
         warnings.extend(by_line(self.outputs.rejections(), failed, |count| {
             format!("the generated quantities of {count} draws are NaN")
@@ -315,7 +318,7 @@ fn fill_variables(
     let (evaluator, width) = (&mut group.outputs, SAMPLER_COLUMNS.len() + outputs.columns().len());
     let mut failed = Vec::new();
     for member in &mut group.members {
-        let dimension = member.chain.position.len();
+        let dimension = member.chain.whole_point().len();
         member.rows.truncate(draws.end * width);
         for start in draws.clone().step_by(evaluator.lanes()) {
             let rows = start..draws.end.min(start + evaluator.lanes());

@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering::Relaxed};
 
 use priorly_model::{Error, Result};
 
+use crate::steps::StepKind;
+
 /// How to sample. The defaults suit most models.
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -18,13 +20,23 @@ pub struct Settings {
     pub warmup: Option<usize>,
     /// The number of threads. Without it, one for each core.
     pub threads: Option<usize>,
+    /// The steps of some blocks of unknowns, by their names. The rest get the step that suits them.
+    pub steps: Vec<(Vec<String>, StepKind)>,
     /// Shows the run's progress to another thread, which can also stop it.
     pub monitor: Option<Arc<Monitor>>,
 }
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { seed: None, chains: 8, draws: None, warmup: None, threads: None, monitor: None }
+        Settings {
+            seed: None,
+            chains: 8,
+            draws: None,
+            warmup: None,
+            threads: None,
+            steps: Vec::new(),
+            monitor: None,
+        }
     }
 }
 
@@ -36,6 +48,12 @@ impl Settings {
     /// The defaults, with this seed.
     pub fn seeded(seed: u64) -> Settings {
         Settings { seed: Some(seed), ..Settings::default() }
+    }
+
+    /// These settings, with the unknowns of these `names` moved together by a step of this `kind`.
+    pub fn step<'a>(mut self, names: impl IntoIterator<Item = &'a str>, kind: StepKind) -> Settings {
+        self.steps.push((names.into_iter().map(str::to_owned).collect(), kind));
+        self
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

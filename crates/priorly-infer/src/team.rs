@@ -1,14 +1,16 @@
 //! Divides the chains into groups, each of which shares one thread and one set of SIMD lanes.
 
 use priorly_graph::{Evaluator, Failure, MOST_LANES, Program};
-use priorly_model::{Density, Outputs};
+use priorly_model::Outputs;
 use rayon::prelude::*;
 
 use crate::chain::Chain;
 use crate::coroutines::Lanes;
 use crate::error::InferError;
-use crate::nuts::Nuts;
+use crate::nuts::{Nuts, Transition};
 use crate::settings::Monitor;
+use crate::steps::{Mover, Plan};
+use crate::warmup::{Aim, StepTuner};
 
 /// Lanes are narrowed to keep a group's working memory within this.
 const MOST_GROUP_BYTES: usize = 128 << 20;
@@ -33,44 +35,103 @@ pub(crate) fn lanes_that_fit(program: &Program) -> usize {
 pub(crate) struct Member {
     pub chain: Chain,
     pub nuts: Nuts,
+    /// One for each of the plan's blocks.
+    pub movers: Vec<Mover>,
+    /// During a window of the warm-up, what tunes NUTS's step size.
+    pub tuner: Option<StepTuner>,
     /// The chain's table of draws, which is lent to it for each batch.
     pub rows: Vec<f64>,
+    /// The least chance that any of this iteration's other steps had of moving.
+    acceptance: f64,
 }
 
 pub(crate) struct Group<'a> {
     pub members: Vec<Member>,
+    /// For the whole density, and for each block's.
     pub lanes: Lanes<'a>,
+    block_lanes: Vec<Lanes<'a>>,
     pub outputs: Evaluator,
 }
 
 pub(crate) struct Team<'a> {
+    pub plan: &'a Plan<'a>,
     pub groups: Vec<Group<'a>>,
     pub monitor: Option<&'a Monitor>,
+}
+
+impl Member {
+    async fn advance(&mut self, block: usize, lanes: &Lanes<'_>, aim: Option<Aim>) {
+        let Chain { point, rng, .. } = &mut self.chain;
+        let point = point.as_mut().expect("a chain with blocks keeps its whole point");
+        self.acceptance = self.acceptance.min(self.movers[block].advance(point, rng, lanes, aim).await);
+    }
+
+    /// Ends an iteration, with a transition of NUTS if it has anything to move.
+    async fn finish(&mut self, lanes: &Lanes<'_>, most_depth: u32) -> Transition {
+        let (chain, acceptance) = (&mut self.chain, std::mem::replace(&mut self.acceptance, 1.0));
+        if chain.point.is_some() {
+            chain.refresh(lanes).await;
+        }
+        if chain.position.is_empty() {
+            return Transition { acceptance, energy: -chain.log_density, ..Transition::default() };
+        }
+        let transition = self.nuts.transition(chain, lanes, most_depth).await;
+        if let Some(point) = &mut chain.point {
+            lanes.density.coordinates().zip(chain.position.iter()).for_each(|(at, value)| point[at] = *value);
+        }
+        transition
+    }
+}
+
+impl Group<'_> {
+    /// Runs one block's step for the chains that are wanted.
+    pub(crate) fn advance(
+        &mut self,
+        block: usize,
+        is_wanted: impl Fn(&Member) -> bool,
+        aim: Option<Aim>,
+        monitor: Option<&Monitor>,
+    ) -> Result<(), InferError> {
+        let (lanes, wanted) =
+            (&self.block_lanes[block], self.members.iter_mut().filter(|own| is_wanted(own)));
+        lanes.drive(wanted.map(|member| member.advance(block, lanes, aim)), monitor)
+    }
 }
 
 impl<'a> Team<'a> {
     /// Cores are filled before lanes. How the chains are grouped changes no bit of their draws.
     pub(crate) fn new(
-        density: &'a Density,
+        plan: &'a Plan<'a>,
         outputs: &Outputs,
         chains: usize,
         seed: u64,
         monitor: Option<&'a Monitor>,
     ) -> Self {
-        let threads = rayon::current_num_threads();
-        let count = chains.div_ceil(lanes_that_fit(density.program())).next_multiple_of(threads).min(chains);
+        let (threads, lanes) = (rayon::current_num_threads(), plan.programs().map(lanes_that_fit).min());
+        let count = chains.div_ceil(lanes.unwrap_or(1)).next_multiple_of(threads).min(chains);
         let member = |index| Member {
-            chain: Chain::new(index, seed, density.dimension(), density.rejections().len()),
+            chain: Chain::new(index, seed, plan.whole.dimension(), plan.whole.rejections().len()),
             nuts: Nuts::default(),
-
+            movers: plan.blocks.iter().map(|block| (block.mover)()).collect(),
+            tuner: None,
             rows: Vec::new(),
+            acceptance: 1.0,
         };
         let group = |group: usize| Group {
             members: (group * chains / count..(group + 1) * chains / count).map(member).collect(),
-            lanes: Lanes::new(density),
+            lanes: Lanes::new(&plan.whole),
+            block_lanes: plan.blocks.iter().map(|block| Lanes::new(&block.density)).collect(),
             outputs: Evaluator::new(outputs.program().clone(), lanes_that_fit(outputs.program())),
         };
-        Team { groups: (0..count).map(group).collect(), monitor }
+        Team { plan, groups: (0..count).map(group).collect(), monitor }
+    }
+
+    /// Runs `work` for every group, and reports the first one's error.
+    pub(crate) fn each_group(
+        &mut self,
+        work: impl Fn(&mut Group<'a>) -> Result<(), InferError> + Sync + Send,
+    ) -> Result<(), InferError> {
+        self.groups.par_iter_mut().with_max_len(1).map(work).collect::<Vec<_>>().into_iter().collect()
     }
 
     /// Runs `task` for every chain.
@@ -79,10 +140,39 @@ impl<'a> Team<'a> {
         task: impl AsyncFn(&mut Member, &Lanes<'_>) + Sync,
     ) -> Result<(), InferError> {
         let monitor = self.monitor;
-        let run = |Group { members, lanes, .. }: &mut Group<'_>| {
+        self.each_group(|Group { members, lanes, .. }| {
             lanes.drive(members.iter_mut().map(|member| task(member, lanes)), monitor)
+        })
+    }
+
+    /// Makes `len` iterations of every chain, and calls `after` with each one's number, from 1.
+    pub(crate) fn iterate(
+        &mut self,
+        len: usize,
+        aim: Option<Aim>,
+        after: impl Fn(&mut Member, usize, Transition) + Sync,
+    ) -> Result<(), InferError> {
+        let (monitor, blocks, most_depth) = (self.monitor, self.plan.blocks.len(), Aim::most_depth(aim));
+        // With NUTS alone no chain waits for another. With more steps they keep together, to share each one's lanes.
+        let run = if blocks == 0 { len.max(1) } else { 1 };
+        let finish = async |member: &mut Member, lanes: &Lanes<'_>, done: usize| {
+            for iteration in done + 1..=done + run {
+                let transition = member.finish(lanes, most_depth).await;
+                after(member, iteration, transition);
+                monitor.inspect(|monitor| monitor.advance(1));
+            }
         };
-        self.groups.par_iter_mut().with_max_len(1).map(run).collect::<Vec<_>>().into_iter().collect()
+        self.each_group(|group| {
+            (0..len).step_by(run).try_for_each(|done| {
+                (0..blocks).try_for_each(|block| group.advance(block, |_| true, aim, monitor))?;
+                let Group { members, lanes, .. } = group;
+                lanes.drive(members.iter_mut().map(|member| finish(member, lanes, done)), monitor)
+            })
+        })
+    }
+
+    pub(crate) fn members_mut(&mut self) -> impl Iterator<Item = &mut Member> {
+        self.groups.iter_mut().flat_map(|group| &mut group.members)
     }
 
     pub(crate) fn members(&self) -> impl Iterator<Item = &Member> {
@@ -94,6 +184,6 @@ impl<'a> Team<'a> {
     }
 
     pub(crate) fn chains_mut(&mut self) -> impl Iterator<Item = &mut Chain> {
-        self.groups.iter_mut().flat_map(|group| &mut group.members).map(|member| &mut member.chain)
+        self.members_mut().map(|member| &mut member.chain)
     }
 }

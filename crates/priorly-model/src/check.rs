@@ -39,6 +39,17 @@ impl Condition {
         Condition { is_implied: true, ..self }
     }
 
+    /// −∞ if it fails where `mask` is not 0, and otherwise 0, as a sum with a term for each element or row.
+    pub(crate) fn log_indicator(&self, mask: &Expr) -> Expr {
+        let fails = self
+            .holds
+            .flat()
+            .ok()
+            .filter(|_| mask.len() == 1)
+            .map_or_else(|| self.failures(), |own| own.not());
+        mask.and(fails).select(f64::NEG_INFINITY, 0.0).sum()
+    }
+
     /// How many elements fail, by row.
     pub(crate) fn failures(&self) -> Expr {
         self.holds.size() as f64 - self.holds.sum()
@@ -79,6 +90,11 @@ pub(crate) fn in_pass(row: usize, rows: usize) -> String {
 }
 
 impl Check {
+    /// Whether the program for `stage` must test for it.
+    pub(crate) fn is_run(&self, stage: Stage) -> bool {
+        self.stage == stage && (stage == Stage::Generated || !self.condition.is_implied)
+    }
+
     /// How many elements fail in all, where the mask lets them count.
     pub(crate) fn failures(&self) -> Expr {
         self.mask.guarded_mul(self.condition.failures()).sum()

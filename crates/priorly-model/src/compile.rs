@@ -1,8 +1,8 @@
-//! The programs that are compiled from a model: its density, and the values reported with each draw.
+//! The layout of a model's point, and the program for the values reported with each draw.
 
 use std::sync::Arc;
 
-use priorly_graph::{Evaluator, Expr, Failure, Program, Range, Substitution, is_random};
+use priorly_graph::{Evaluator, Expr, Program, Range, Substitution, is_random};
 
 use crate::error::Origin;
 use crate::model::{Model, Output, Stage, Unknown};
@@ -13,6 +13,8 @@ use crate::tensor::element_name;
 pub enum Role {
     /// An unknown. A fit is trusted only if all of these have converged.
     Parameter,
+    /// An unknown that is a whole number. It is judged like a parameter, but may rightly never move.
+    Integer,
     /// An element of an unknown that its constraint decides, such as a zero of a Cholesky factor.
     Fixed,
     /// A function of the unknowns.
@@ -30,6 +32,17 @@ pub struct Column {
     pub role: Role,
 }
 
+/// An unknown, and its numbers in a point.
+#[derive(Clone, Debug)]
+pub struct Place {
+    /// Its name.
+    pub name: String,
+    /// Which numbers of a point are its own.
+    pub coordinates: std::ops::Range<usize>,
+    /// If it is an integer, its least and greatest value. A point holds an integer as it is.
+    pub limits: Option<(f64, f64)>,
+}
+
 /// A check that can fail at run time.
 #[derive(Clone, Debug)]
 pub struct Rejection {
@@ -37,15 +50,6 @@ pub struct Rejection {
     pub origin: Origin,
     /// What it requires.
     pub requirement: String,
-}
-
-/// A model's log density on the unconstrained scale, with every constant and the Jacobian.
-pub struct Density {
-    program: Arc<Program>,
-    /// How many outputs hold the gradient.
-    gradients: usize,
-    dimension: usize,
-    rejections: Vec<Rejection>,
 }
 
 /// The values reported with each draw, as a function of the unconstrained point.
@@ -75,14 +79,28 @@ impl Model {
         substitution
     }
 
+    /// Where each unknown is in a point.
+    pub fn places(&self) -> Vec<Place> {
+        let mut end = 0;
+        let place = |Unknown { name, domain, free, .. }: &Unknown| {
+            end += free.len();
+            let limits = domain.is_whole().then(|| (domain.reach().low, domain.reach().high));
+            Place { name: name.clone(), coordinates: end - free.len()..end, limits }
+        };
+        self.unknowns.iter().map(place).collect()
+    }
+
+    /// Compiles each unknown's values, on their own scale, as one output.
+    pub fn values(&self) -> Program {
+        let mut substitution = self.constraining(Substitution::default());
+        let values: Vec<Expr> =
+            self.unknowns.iter().map(|unknown| substitution.apply(&unknown.symbol)).collect();
+        Program::new(&self.free(), &values)
+    }
+
     /// The number, from 1, of the first check of `stage` that fails, or 0; and what each number means.
-    fn first_failure(&self, stage: Stage) -> (Expr, Vec<Rejection>) {
-        let is_run = |implied: bool| stage == Stage::Generated || !implied;
-        let checks: Vec<_> = self
-            .checks
-            .iter()
-            .filter(|check| check.stage == stage && is_run(check.condition.is_implied))
-            .collect();
+    pub(crate) fn first_failure(&self, stage: Stage) -> (Expr, Vec<Rejection>) {
+        let checks: Vec<_> = self.checks.iter().filter(|check| check.is_run(stage)).collect();
         let first = checks.iter().enumerate().rev().fold(Expr::from(0.0), |later, (index, check)| {
             check.failures().select((index + 1) as f64, later)
         });
@@ -90,30 +108,6 @@ impl Model {
             .iter()
             .map(|check| Rejection { origin: check.origin.clone(), requirement: check.describe() });
         (first, describe.collect())
-    }
-
-    /// Compiles the log density and its gradient.
-    pub fn density(&self) -> Density {
-        self.compile_density(self.unknowns.len(), |free, total, failure| {
-            Program::with_gradient(free, &total, &[failure])
-        })
-    }
-
-    /// Compiles the log density alone, which costs about half as much. Its gradients are empty.
-    pub fn density_without_gradient(&self) -> Density {
-        self.compile_density(0, |free, total, failure| Program::optimised(free, &[total, failure]))
-    }
-
-    fn compile_density(
-        &self,
-        gradients: usize,
-        compile: impl FnOnce(&[Expr], Expr, Expr) -> Program,
-    ) -> Density {
-        let mut substitution = self.constraining(Substitution::default());
-        let total = self.unknowns.iter().fold(self.total(), |total, unknown| total + &unknown.log_jacobian);
-        let (failure, rejections) = self.first_failure(Stage::Density);
-        let program = compile(&self.free(), substitution.apply(&total), substitution.apply(&failure));
-        Density { program: Arc::new(program), gradients, dimension: self.dimension(), rejections }
     }
 
     /// For each of the outputs' columns, whether its variable holds a random draw.
@@ -182,82 +176,8 @@ impl Model {
 }
 
 /// Reads the number that [`Model::first_failure`] computes.
-fn rejected_by(evaluator: &Evaluator, output: usize, lane: usize) -> Option<usize> {
+pub(crate) fn rejected_by(evaluator: &Evaluator, output: usize, lane: usize) -> Option<usize> {
     evaluator.output(output, lane).next().and_then(|number| (number as usize).checked_sub(1))
-}
-
-impl Density {
-    /// The number of unconstrained numbers in a point.
-    pub fn dimension(&self) -> usize {
-        self.dimension
-    }
-
-    /// The compiled program, for its counted cost and its size.
-    pub fn program(&self) -> &Program {
-        &self.program
-    }
-
-    /// The checks that can reject a point.
-    pub fn rejections(&self) -> &[Rejection] {
-        &self.rejections
-    }
-
-    /// The log density and its gradient at one point.
-    pub fn at(&self, point: &[f64]) -> Result<(f64, Vec<f64>), Failure> {
-        let (mut evaluator, mut gradient) = (self.evaluator(1), vec![0.0; self.dimension]);
-        evaluator.set_point(0, point);
-        evaluator.run()?;
-        Ok((evaluator.read(0, &mut gradient).log_density, gradient))
-    }
-
-    /// Working memory for evaluating `lanes` points at once: 1, 2, 4 or 8.
-    pub fn evaluator(&self, lanes: usize) -> DensityEvaluator {
-        DensityEvaluator { evaluator: Evaluator::new(self.program.clone(), lanes), gradients: self.gradients }
-    }
-}
-
-/// Evaluates a [`Density`] at several points at once.
-pub struct DensityEvaluator {
-    evaluator: Evaluator,
-    /// How many outputs hold the gradient.
-    gradients: usize,
-}
-
-/// The density at one point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reading {
-    /// The log density. It is −∞ wherever the point is rejected or the value is not finite.
-    pub log_density: f64,
-    /// What the statements sum to, which may be +∞ or NaN.
-    pub total: f64,
-    /// Which of [`Density::rejections`] rejected the point.
-    pub rejected_by: Option<usize>,
-}
-
-impl DensityEvaluator {
-    /// How many points it serves at once.
-    pub fn lanes(&self) -> usize {
-        self.evaluator.lanes()
-    }
-
-    /// Gives a lane its point.
-    pub fn set_point(&mut self, lane: usize, point: &[f64]) {
-        self.evaluator.set_point(lane, point);
-    }
-
-    /// Evaluates every lane.
-    pub fn run(&mut self) -> Result<(), Failure> {
-        self.evaluator.run()
-    }
-
-    /// A lane's density. Its gradient is written to `gradient`.
-    pub fn read(&self, lane: usize, gradient: &mut [f64]) -> Reading {
-        self.evaluator.read_outputs(1..1 + self.gradients, lane, gradient);
-        let rejected_by = rejected_by(&self.evaluator, 1 + self.gradients, lane);
-        let total = self.evaluator.output(0, lane).next().expect("the total is a scalar");
-        let log_density = if total.is_finite() && rejected_by.is_none() { total } else { f64::NEG_INFINITY };
-        Reading { log_density, total, rejected_by }
-    }
 }
 
 impl Outputs {

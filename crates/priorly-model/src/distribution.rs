@@ -90,9 +90,12 @@ impl Distribution {
     /// The values that its draws can take.
     pub fn support(&self) -> Domain {
         match self.bounds() {
-            Some(Domain::Interval { low, high, .. }) => {
-                Domain::Interval { low, high, is_whole: self.family.variate().domain.is_whole() }
+            Some(Domain::Interval { low, high, .. }) if self.is_whole() => {
+                let round =
+                    |end: Tensor, round: fn(&Expr) -> Expr| if end.is_known() { end.map(round) } else { end };
+                Domain::integers(round(low.value, Expr::ceil), round(high.value, Expr::floor))
             }
+            Some(bounds) => bounds,
             _ => self.family.variate().domain.clone(),
         }
     }

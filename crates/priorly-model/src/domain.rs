@@ -162,8 +162,13 @@ impl Domain {
         conditions.iter().fold(Expr::from(1.0), |all, condition| all.and(condition.failures().not()))
     }
 
+    /// 0 if `value` belongs, and otherwise −∞, as a sum with a term for each element.
+    pub(crate) fn log_indicator(&self, value: &Tensor) -> Result<Expr> {
+        Ok(self.conditions(value)?.iter().map(|condition| condition.log_indicator(&1.0.into())).sum())
+    }
+
     /// The lowest and the highest that an element can be.
-    pub(crate) fn ends(&self) -> [Tensor; 2] {
+    pub fn ends(&self) -> [Tensor; 2] {
         match self {
             Domain::Interval { low, high, .. } => [low.value.clone(), high.value.clone()],
             _ => [f64::NEG_INFINITY.into(), f64::INFINITY.into()],

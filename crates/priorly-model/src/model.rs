@@ -1,6 +1,6 @@
 //! The model as a record, and the calls by which a front end fills it.
 
-use priorly_graph::{Expr, Rng, Substitution};
+use priorly_graph::{Expr, Range, Rng, Substitution};
 
 use crate::check::{Check, Condition};
 use crate::compile::Role;
@@ -8,6 +8,9 @@ use crate::distribution::Distribution;
 use crate::domain::Domain;
 use crate::error::{Error, Origin, Result};
 use crate::tensor::{Tensor, element_name};
+
+/// An integer unknown stays within this, where a half can still be added to it exactly.
+const MOST_INTEGER: f64 = 1e15;
 
 /// A Bayesian model: data, unknowns, statements about them, and what to report.
 #[derive(Clone, Default)]
@@ -23,6 +26,7 @@ pub struct Model {
 #[derive(Clone)]
 pub(crate) struct Unknown {
     pub name: String,
+    pub origin: Origin,
     pub domain: Domain,
     pub array: Vec<usize>,
     pub item: Vec<usize>,
@@ -166,9 +170,18 @@ impl Model {
         domain: Domain,
     ) -> Result<Tensor> {
         let count: usize = array.iter().product();
+        let (is_whole, reach) = (domain.is_whole(), domain.reach());
+        if is_whole && !(reach.low.abs().max(reach.high.abs()) <= MOST_INTEGER && reach.is_number()) {
+            return Err(Error::new(format!(
+                "`{name}` is an integer, so it needs a lower and an upper bound"
+            ))
+            .help("declare them, as in `int<lower=1, upper=N>`, or truncate its prior".to_owned()));
+        }
         if let Domain::Interval { low, high, .. } = &domain {
+            let is_ordered = |low: &Expr, high: &Expr| if is_whole { low.le(high) } else { low.lt(high) };
+            let requirement = if is_whole { "at most" } else { "below" };
             let condition =
-                Condition::on(&low.value, low.value.combine(&high.value, |low, high| low.lt(high))?, "below");
+                Condition::on(&low.value, low.value.combine(&high.value, is_ordered)?, requirement);
             let condition = Condition {
                 limit: Some(high.value.clone()),
                 is_upper: true,
@@ -177,14 +190,15 @@ impl Model {
             };
             self.add_check(context, condition.implied(), || (Some(Subject(name.to_owned())), String::new()))?;
         }
-        let free = Expr::symbol(count * domain.freedom(item)?);
+        let free = Expr::symbol_in(count * domain.freedom(item)?, if is_whole { reach } else { Range::REAL });
         let (value, log_jacobian) = domain.constrain(&free, array, item)?;
-        let symbol = Expr::symbol_in(value.size(), domain.reach());
+        let symbol = Expr::symbol_in(value.size(), reach);
         let tensor = Tensor::new(value.shape(), &symbol);
-        self.add_output(name, &tensor, Role::Parameter)?;
+        self.add_output(name, &tensor, if is_whole { Role::Integer } else { Role::Parameter })?;
         let (name, array, item) = (name.to_owned(), array.to_vec(), item.to_vec());
         self.unknowns.push(Unknown {
             name,
+            origin: context.origin.clone(),
             domain,
             array,
             item,

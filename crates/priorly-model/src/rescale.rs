@@ -1,6 +1,6 @@
 //! The same model, with its unknowns on a scale that suits a grid or a search for the mode.
 
-use priorly_graph::Expr;
+use priorly_graph::{Expr, depends_on};
 
 use crate::check::Condition;
 use crate::domain::{Domain, span};
@@ -18,7 +18,7 @@ impl Model {
             .iter()
             .filter(|check| check.stage == Stage::Density && check.mask.number() == Some(1.0));
         for unknown in &mut model.unknowns {
-            let Domain::Interval { low, high, .. } = &unknown.domain else { continue };
+            let Domain::Interval { low, high, is_whole: false } = &unknown.domain else { continue };
             let Some((mut least, mut most)) =
                 low.value.flat().ok().and_then(|low| low.number().zip(high.value.flat().ok()?.number()))
             else {
@@ -43,19 +43,34 @@ impl Model {
     /// The model with no transforms: a point holds the unknowns' own values, in the order of their
     /// columns, and has no density outside their bounds.
     pub fn untransformed(&self) -> Result<Model> {
+        if let Some(Unknown { name, .. }) = self.unknowns.iter().find(|unknown| unknown.domain.rank() > 0) {
+            return Err(Error::new(format!(
+                "the elements of `{name}` constrain each other, so they can't be given ranges"
+            )));
+        }
+        let is_real = |own: &usize| !self.unknowns[*own].domain.is_whole();
+        self.on_own_scale(&(0..self.unknowns.len()).filter(is_real).collect::<Vec<_>>())
+    }
+
+    /// [`Model::untransformed`] for only the unknowns at these positions. No other's bounds may depend on them.
+    pub fn on_own_scale(&self, block: &[usize]) -> Result<Model> {
         let mut model = self.clone();
-        for Unknown { name, domain, array, item, free, value, log_jacobian, .. } in &mut model.unknowns {
-            if domain.rank() > 0 {
-                return Err(Error::new(format!(
-                    "the elements of `{name}` constrain each other, so they can't be given ranges"
-                )));
+        let symbols: Vec<Expr> = block.iter().map(|&own| self.unknowns[own].symbol.clone()).collect();
+        for (position, unknown) in model.unknowns.iter_mut().enumerate() {
+            if block.contains(&position) {
+                unknown.free = Expr::symbol(unknown.symbol.len());
+                unknown.log_jacobian =
+                    unknown.domain.log_indicator(&Tensor::new(unknown.shape(), &unknown.free))?;
+                unknown.value = unknown.free.clone();
+            } else if let Some(bound) =
+                depends_on(std::slice::from_ref(&unknown.value), &symbols).iter().position(|&is| is)
+            {
+                let (name, other) = (&unknown.name, &self.unknowns[block[bound]].name);
+                let error = Error::new(format!(
+                    "`{name}` is declared in terms of `{other}`, so it would move with it"
+                ));
+                return Err(error.at(&unknown.origin).help("give both the same step".to_owned()));
             }
-            let outside: Expr = domain
-                .conditions(&Tensor::new([array.as_slice(), item].concat(), &*free))?
-                .iter()
-                .map(Condition::failures)
-                .sum();
-            (*value, *log_jacobian) = (free.clone(), outside.select(f64::NEG_INFINITY, 0.0));
         }
         Ok(model)
     }

@@ -18,10 +18,6 @@ impl Domain {
         use Domain::*;
         let triangle = |side: usize| side * side.saturating_sub(1) / 2;
         Ok(match (self, item) {
-            (Interval { is_whole: true, .. }, _) => {
-                return Err(Error::new("an unknown can't be an integer")
-                    .help("sum over its values in the model".to_owned()));
-            }
             (Interval { .. } | Scaled { .. }, _) => item.iter().product(),
             (Ordered | PositiveOrdered, &[len]) | (UnitVector, &[len @ (1..)]) => len,
             (Simplex | SumToZero, &[len @ (1..)]) => len - 1,
@@ -72,6 +68,10 @@ impl Domain {
             _ => Tensor::new([array, item].concat(), free),
         };
         match self {
+            Domain::Interval { is_whole: true, .. } => {
+                let [low, high] = self.ends();
+                Ok((free.map(Expr::detach), Domain::between(low, high).log_indicator(&free)?))
+            }
             Domain::Interval { low, high, .. } => bounded(&free, low, high),
             Domain::Scaled { offset, multiplier } => {
                 let value = Tensor::zip(&[&free, offset, multiplier], |args| &args[1] + &args[2] * &args[0])?;

@@ -68,7 +68,10 @@ fn bad_input_names_its_line_and_value_and_leaves_the_model_as_it_was() {
             "size 3 × 1 doesn't match",
         ),
         (model.param("x", normal(0.0, -2.0)).unwrap_err(), "`sigma` is -2, but must be above 0"),
-        (model.param("n", poisson(1.0)).unwrap_err(), "can't be an integer"),
+        (
+            model.param("n", poisson(1.0)).unwrap_err(),
+            "`n` is an integer, so it needs a lower and an upper bound",
+        ),
         (model.param("mean", normal(0.0, 1.0)).unwrap_err(), "already has a variable called `mean`"),
         (model.factor(forecast).unwrap_err(), "the density can't depend on it"),
     ];

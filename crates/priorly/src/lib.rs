@@ -28,7 +28,7 @@ pub use priorly_graph::{DataMatrix, Failure};
 pub use priorly_infer::diagnostics::{Summary, Undefined, VariableSummary};
 pub use priorly_infer::{
     Batch, Draws, Fit, GridFit, GridRange, GridSettings, GridVariable, Infer, InferError, ModeVariable,
-    Monitor, OptimizeSettings, Optimum, Phase, Settings, Sink,
+    Monitor, OptimizeSettings, Optimum, Phase, Settings, Sink, State, Step, StepKind,
 };
 pub use priorly_model::{
     Cdf, Closure, Column, Density, Distribution, Domain, Error as ModelError, Evidence, Expr, Family, Joint,

@@ -30,6 +30,18 @@ pub(crate) fn log_prob(arguments: &LogProb, shared: &Shared) -> Result<Outcome, 
         )));
     }
 
+    for place in model.places() {
+        let Some((low, high)) = place.limits else { continue };
+        if let Some(at) =
+            place.coordinates.clone().find(|&at| point[at] != point[at].round().clamp(low, high))
+        {
+            let (variable, value) = (model.coordinate_name(at), point[at]);
+            return Err(Error::input(format!(
+                "{name}: `{variable}` is {value}, but must be a whole number from {low} to {high}"
+            )));
+        }
+    }
+
     let (log_density, gradient) = model.density().at(&point)?;
     let result = if shared.json {
         json!({ "log_density": log_density, "gradient": gradient, "seed": seed }).to_string()

@@ -32,6 +32,7 @@ pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<O
         draws: arguments.draws,
         warmup: arguments.warmup,
         threads: shared.threads.map(usize::from),
+        steps: arguments.step.clone(),
         monitor: Some(monitor.clone()),
     };
     let fit = progress::watch(&monitor, || match &mut file {

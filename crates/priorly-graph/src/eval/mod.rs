@@ -110,9 +110,14 @@ impl Evaluator {
     }
 
     /// Gives a lane its point: the values of all the inputs, end to end.
-    pub fn set_point(&mut self, lane: usize, mut point: &[f64]) {
+    pub fn set_point(&mut self, lane: usize, point: &[f64]) {
+        self.set_inputs(0..self.program.inputs.len(), lane, point);
+    }
+
+    /// Gives a lane the values of some `inputs`, end to end. They stay until they are set again.
+    pub fn set_inputs(&mut self, inputs: Range<usize>, lane: usize, mut point: &[f64]) {
         let numbers = AlignedLine::lines_mut(&mut self.memory).as_flattened_mut();
-        for &input in &self.program.inputs {
+        for &input in &self.program.inputs[inputs] {
             let values = point.split_off(..input.len).expect("the point has a value for every input");
             let range = self.layout.numbers(input);
             with_lanes!(self.layout.lanes, L => match values {

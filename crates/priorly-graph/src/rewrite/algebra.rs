@@ -4,6 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::intern::Interner;
+use super::lookups::before_lookup;
 use crate::expr::{Expr, Id, Indices, Op, Reduction};
 use crate::primitive::Primitive::{self, *};
 use crate::walk::{ordered, ordered_until};
@@ -132,9 +133,9 @@ pub(super) fn scaled(expr: &Expr) -> Option<(Expr, &Expr)> {
 
 fn rearrange(expr: &Expr) -> Option<Expr> {
     match (expr.op(), expr.args()) {
-        (Op::Map(primitive), args) => {
-            cancel(*primitive, args).or_else(|| hoist(*primitive, args, expr.len()))
-        }
+        (Op::Map(primitive), args) => cancel(*primitive, args)
+            .or_else(|| before_lookup(expr))
+            .or_else(|| hoist(*primitive, args, expr.len())),
         (Op::Reduce(Reduction::Sum) | Op::TransposeTimes(_) | Op::Scatter(_), [arg])
             if arg.len() >= expr.len() =>
         {
@@ -151,6 +152,10 @@ fn cancel(primitive: Primitive, args: &[Expr]) -> Option<Expr> {
         Log => inner(0, Exp).cloned(),
         Exp => unsigned(Log),
         Square => unsigned(Sqrt),
+        // This runs in SIMD, and the logarithm of data is taken only once.
+        Pow if args[0].is_known() && args[0].range().low > 0.0 && args[0].range().is_finite() => {
+            Some((&args[1] * args[0].ln()).exp())
+        }
         Mul if args[0].is(&args[1]) => Some(args[0].square()),
         GuardedMul if args[1].is_known() && args[1].range().is_finite() => Some(&args[0] * &args[1]),
         Add => inner(1, Neg).map(|b| &args[0] - b).or_else(|| inner(0, Neg).map(|a| &args[1] - a)),

@@ -59,7 +59,10 @@ impl Summary {
         let statistic = |name| draws.get(name).unwrap_or_default();
         let divergent: Vec<usize> =
             (0..).zip(statistic("divergent__")).filter(|pair| pair.1 != 0.0).map(|pair| pair.0).collect();
-        let stalled = stalled_draws(&statistic("accept_stat__"), draws.len());
+        // Rejections and energies say nothing against the other steps.
+        let has_nuts = !statistic("n_leapfrog__").contains(&0.0);
+        let of_nuts = |name| if has_nuts { statistic(name) } else { Vec::new() };
+        let stalled = stalled_draws(&of_nuts("accept_stat__"), draws.len());
         let troubled = [divergent.as_slice(), &stalled].concat();
         let together = (columns.len() / (4 * rayon::current_num_threads())).clamp(1, NEIGHBOURS);
         let summarise = |(chunk, own): (usize, &[priorly_model::Column])| {
@@ -81,7 +84,7 @@ impl Summary {
                 .iter()
                 .filter(|&&depth| depth >= f64::from(MOST_DEPTH))
                 .count(),
-            e_bfmi: statistic("energy__").chunks(draws.len().max(1)).map(e_bfmi).collect(),
+            e_bfmi: of_nuts("energy__").chunks(draws.len().max(1)).map(e_bfmi).collect(),
             warnings: Vec::new(),
             failures: Vec::new(),
             needs_more_draws: false,

@@ -99,7 +99,9 @@ pub(super) fn judge(summary: &mut Summary, standard: Standard) {
     let with_role = |wanted: &[Role]| {
         summary.variables.iter().filter(|variable| wanted.contains(&variable.role)).collect::<Vec<_>>()
     };
-    let (parameters, others) = (with_role(&[Role::Parameter]), with_role(&[Role::Derived, Role::Generated]));
+    let (mut parameters, others) =
+        (with_role(&[Role::Parameter, Role::Integer]), with_role(&[Role::Derived, Role::Generated]));
+    parameters.retain(|own| own.role != Role::Integer || own.undefined != Some(Undefined::Constant));
     let (mut warnings, mut failures) = (Vec::new(), Vec::new());
 
     let limit = if parameters.len() > MANY_PARAMETERS {

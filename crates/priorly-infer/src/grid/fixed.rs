@@ -1,9 +1,10 @@
 //! The grid that its user chose: every combination of the ranges' values, each a hypothesis.
 
-use priorly_model::{Column, Error, Model, Pmf, Reading, Role, linspace, log_sum_exp, readable};
+use priorly_model::{Column, Error, Model, Pmf, Reading, Role, Summed, linspace, log_sum_exp, readable};
 
 use super::evaluate::{Tabulator, densities};
 use super::forecast::{forecasts, from_masses, from_pmf, in_order, split_columns};
+use super::integers::make_exact;
 use super::{GridFit, GridRange, Point, refine};
 use crate::error::InferError;
 
@@ -67,7 +68,7 @@ fn values(
 
 /// The unknowns that have no range are given one around the posterior that a chosen grid finds.
 fn lay_axes(
-    model: &Model,
+    (original, summed): (&Model, &Summed),
     ranges: &[GridRange],
     unknowns: &[&Column],
     fit: &mut GridFit,
@@ -84,13 +85,13 @@ fn lay_axes(
         .into());
     }
     let (mut axes, mut chosen) = (Vec::new(), None);
-    for (Column { name, .. }, limits) in unknowns.iter().zip(model.declared_limits()) {
+    for (Column { name, .. }, limits) in unknowns.iter().zip(summed.model.declared_limits()) {
         axes.push(match ranges.iter().filter(|range| is_for(range, name)).collect::<Vec<_>>()[..] {
             [range] => values(range, limits)?,
             [] => {
                 let chosen = match &chosen {
                     Some(chosen) => chosen,
-                    None => &*chosen.insert(refine::fit(model, fit.seed)?),
+                    None => &*chosen.insert(refine::fit(original, summed, fit.seed)?),
                 };
                 let cells = chosen.get(name).and_then(|own| own.marginal.as_ref()).map(Pmf::values);
                 let cells = cells.ok_or_else(|| {
@@ -150,20 +151,25 @@ fn log_densities(model: &Model, axes: &Axes, unknowns: &[&Column]) -> Result<(Ve
     Ok((logs, undefined))
 }
 
-pub(super) fn fit(original: &Model, ranges: &[GridRange], seed: u64) -> Result<GridFit, InferError> {
-    let model = original.untransformed()?;
+pub(super) fn fit(
+    original: &Model,
+    summed: &Summed,
+    ranges: &[GridRange],
+    seed: u64,
+) -> Result<GridFit, InferError> {
+    let model = summed.model.untransformed()?;
     let (outputs, is_random, mut fit) = (model.outputs(), model.random_columns(), GridFit::new(0, seed));
     let unknowns: Vec<&Column> =
         outputs.columns().iter().filter(|column| column.role == Role::Parameter).collect();
-    let axes = lay_axes(original, ranges, &unknowns, &mut fit)?;
+    let axes = lay_axes((original, summed), ranges, &unknowns, &mut fit)?;
     let (logs, undefined) = log_densities(&model, &axes, &unknowns)?;
     let log_total = log_sum_exp(&logs);
     fit.points = axes.count();
     fit.warnings.extend((undefined > 0).then(|| {
         format!("the density is undefined at {undefined} of the grid's points, which were given no mass")
     }));
-    fit.log_evidence = match model.prior() {
-        Ok(prior) => log_densities(&prior, &axes, &unknowns)
+    fit.log_evidence = match original.prior() {
+        Ok(prior) => log_densities(&prior.summed_out()?.model.untransformed()?, &axes, &unknowns)
             .map(|(logs, _)| log_total - log_sum_exp(&logs))
             .map_err(|_| "the prior is infinite at a point of the grid".to_owned()),
         Err(reason) => Err(reason),
@@ -182,7 +188,7 @@ pub(super) fn fit(original: &Model, ranges: &[GridRange], seed: u64) -> Result<G
     };
     let mut derived = tabulator.summaries(&points, &derived, summarise)?.into_iter();
 
-    let (mut variables, limits) = (Vec::new(), original.confined().declared_limits());
+    let (mut variables, limits) = (Vec::new(), summed.model.confined().declared_limits());
     for heading in steady.iter().map(|&column| &outputs.columns()[column]) {
         let Some(axis) = unknowns.iter().position(|&unknown| unknown == heading) else {
             variables.extend(derived.next());
@@ -193,5 +199,6 @@ pub(super) fn fit(original: &Model, ranges: &[GridRange], seed: u64) -> Result<G
         variables.push(from_pmf(heading, marginal));
     }
     fit.variables = in_order(&is_random, variables, forecasts(tabulator, &points, &masses, &random)?);
+    make_exact(&mut fit.variables, summed, &model, (&points, &masses))?;
     Ok(fit)
 }

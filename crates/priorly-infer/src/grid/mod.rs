@@ -8,6 +8,7 @@ mod curve;
 mod evaluate;
 mod fixed;
 mod forecast;
+mod integers;
 mod lattice;
 mod lines;
 mod marginal;
@@ -154,17 +155,26 @@ impl std::ops::Index<&str> for GridFit {
 }
 
 pub(crate) fn grid(model: &Model, settings: &GridSettings) -> Result<GridFit, InferError> {
-    let dimension = model.dimension();
+    let (integers, reals): (Vec<_>, Vec<_>) =
+        model.places().into_iter().partition(|own| own.limits.is_some());
+    let is_integer =
+        |range: &&GridRange| integers.iter().any(|own| range.name.split('[').next() == Some(&own.name));
+    if let Some(GridRange { name, .. }) = settings.ranges.iter().find(is_integer) {
+        let error =
+            Error::new(format!("`{name}` is an integer, so all its values are summed and it takes no range"));
+        return Err(error.help("declare narrower bounds".to_owned()).into());
+    }
+    let dimension: usize = reals.iter().map(|own| own.coordinates.len()).sum();
     if dimension > MOST_UNKNOWNS {
         let error = Error::new(format!(
             "the model has {dimension} unknowns, but a grid can have at most {MOST_UNKNOWNS}"
         ));
         return Err(error.help("use `sample`, which takes any number".to_owned()).into());
     }
-    let seed = settings.seed.map_or_else(Settings::random_seed, Ok)?;
+    let (seed, summed) = (settings.seed.map_or_else(Settings::random_seed, Ok)?, model.summed_out()?);
     let mut fit = on_threads(settings.threads, || match settings.ranges.is_empty() && dimension > 0 {
-        true => refine::fit(model, seed),
-        false => fixed::fit(model, &settings.ranges, seed),
+        true => refine::fit(model, &summed, seed),
+        false => fixed::fit(model, &summed, &settings.ranges, seed),
     })??;
     fit.warnings.splice(0..0, model.warnings().iter().cloned());
     fit.warn_of(

@@ -1,10 +1,11 @@
 //! The grid that chooses itself: finer and wider lattices, until two in a row agree.
 
 use priorly_graph::Failure;
-use priorly_model::{Density, Error, Model, Role};
+use priorly_model::{Density, Error, Model, Role, Summed};
 
 use super::evaluate::Tabulator;
 use super::forecast::{forecasts, in_order, split_columns};
+use super::integers::make_exact;
 use super::lattice::{Filling, Overrun, cube};
 use super::marginal::{Estimate, Level};
 use super::peaks::{MOST_PEAKS, Peak, Survey, survey};
@@ -185,7 +186,11 @@ fn total_error(new: &Level, old: &Level) -> f64 {
 /// The logarithm of a prior's integral over the declared bounds, or why it has none.
 fn log_prior_total(prior: &Model, tolerance: f64) -> Result<Result<f64, String>, Failure> {
     let mut sum = 0.0;
-    for part in prior.parts_to_normalise().iter().map(Model::confined) {
+    for part in prior.parts_to_normalise() {
+        let part = match part.summed_out() {
+            Ok(summed) => summed.model.confined(),
+            Err(error) => return Ok(Err(error.message().to_owned())),
+        };
         if part.dimension() == 0 {
             sum += part.density().at(&[])?.0;
             continue;
@@ -237,8 +242,8 @@ fn compared(new: &Estimate, old: &Estimate) -> (GridVariable, f64) {
     (GridVariable { error: Some(moves.into_iter().fold(0.0, f64::max)), ..variable }, share)
 }
 
-pub(super) fn fit(original: &Model, seed: u64) -> Result<GridFit, InferError> {
-    let (model, dimension) = (original.confined(), original.dimension());
+pub(super) fn fit(original: &Model, summed: &Summed, seed: u64) -> Result<GridFit, InferError> {
+    let (model, dimension) = (summed.model.confined(), summed.model.dimension());
     let give_up = |why: Hopeless| match why {
         Hopeless::Nowhere(error) => Err(error
             .reworded(|message| format!("no point with any density was found; at one, {message}"))
@@ -306,6 +311,7 @@ pub(super) fn fit(original: &Model, seed: u64) -> Result<GridFit, InferError> {
         error: Some(error),
         ..GridFit::new(level.points.len(), seed)
     };
+    make_exact(&mut fit.variables, summed, &model, (&level.points, &level.masses))?;
     if error > tolerance {
         fit.failures.push(format!(
             "the estimated error is {error:.1e}, above the aim of {tolerance:.0e}, and a finer grid would be past the budget. \

@@ -17,6 +17,12 @@ impl Vector {
         Vector { lines: vec![AlignedLine::default(); len.div_ceil(WIDTH)], len }
     }
 
+    /// Changes its length, after which its padding may hold anything.
+    pub(crate) fn resize(&mut self, len: usize) {
+        self.lines.resize(len.div_ceil(WIDTH), AlignedLine::default());
+        self.len = len;
+    }
+
     #[inline(always)]
     pub(crate) fn lines(&self) -> &[Line] {
         AlignedLine::lines(&self.lines)

@@ -13,6 +13,7 @@ use crate::chain::Chain;
 use crate::error::InferError;
 use crate::settings::Settings;
 use crate::start::start_all;
+use crate::steps::{Plan, StepKind};
 use crate::team::{Team, on_threads};
 
 const STARTS: usize = 8;
@@ -83,6 +84,10 @@ impl std::ops::Index<&str> for Optimum {
 }
 
 pub(crate) fn optimize(model: &Model, settings: &OptimizeSettings) -> Result<Optimum, InferError> {
+    if let Some(integer) = model.places().iter().find(|place| place.limits.is_some()) {
+        let error = Error::new(format!("`{}` is an integer, so there is no slope to climb", integer.name));
+        return Err(error.help("use `grid` or `sample`".to_owned()).into());
+    }
     match model.dimension() {
         0 => return Err(Error::new("the model has no parameters, so it has no mode").into()),
         many if settings.laplace && many > MOST_CURVED => {
@@ -96,9 +101,11 @@ pub(crate) fn optimize(model: &Model, settings: &OptimizeSettings) -> Result<Opt
     let seed = settings.seed.map_or_else(Settings::random_seed, Ok)?;
     let model = &if settings.jacobian { model.clone() } else { model.without_jacobian() };
     on_threads(settings.threads, || {
-        let (density, outputs) = rayon::join(|| model.density(), || model.outputs());
-        let mut team = Team::new(&density, &outputs, STARTS, seed, None);
-        start_all(&mut team, model, seed)?;
+        let all = [(model.places().into_iter().map(|place| place.name).collect(), StepKind::Nuts)];
+        let (plan, outputs) = rayon::join(|| Plan::new(model, &all), || model.outputs());
+        let plan = plan?;
+        let (density, mut team) = (&plan.whole, Team::new(&plan, &outputs, STARTS, seed, None));
+        start_all(&mut team, seed)?;
         team.each(async |member, lanes| lbfgs::climb(&mut member.chain, lanes).await)?;
         let chains = team.chains();
         let best =
@@ -110,11 +117,11 @@ pub(crate) fn optimize(model: &Model, settings: &OptimizeSettings) -> Result<Opt
         };
 
         let evaluator = Evaluator::new(outputs.program().clone(), 1);
-        let mut optimum = Inspector { model, density: &density, outputs: &outputs, evaluator, summit }
-            .finish(settings, seed)?;
+        let mut optimum =
+            Inspector { model, density, outputs: &outputs, evaluator, summit }.finish(settings, seed)?;
         let mut lower = 0;
         for chain in chains.iter().filter(|chain| chain.log_density < best.log_density - DISTINCT) {
-            lower += usize::from(is_across_valley(&density, chain, best)?);
+            lower += usize::from(is_across_valley(density, chain, best)?);
         }
         if lower > 0 && optimum.has_converged() {
             optimum.warnings.push(format!(

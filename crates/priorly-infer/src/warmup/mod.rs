@@ -10,17 +10,18 @@ mod window;
 
 use std::sync::Arc;
 
+pub(crate) use pool::disagreement;
 use priorly_graph::Rng;
-use priorly_model::Density;
-use step_size::StepTuner;
-pub(crate) use window::Window;
+pub(crate) use step_size::StepTuner;
+pub(crate) use window::{Moments, Window};
 
 use crate::diagnostics::{mean, median};
 use crate::error::InferError;
 use crate::improper::runaway_coordinates;
 use crate::nuts::{MOST_DEPTH, Metric};
 use crate::settings::Phase;
-use crate::team::Team;
+use crate::steps::{Mover, pool_shapes};
+use crate::team::{Member, Team};
 
 /// The mean acceptance rate of a first run, and then of each restart.
 pub(crate) const TARGETS: [f64; 3] = [0.8, 0.95, 0.99];
@@ -38,26 +39,33 @@ const MOST_DISAGREEMENT: f64 = 0.5;
 const MOST_KEPT: (usize, usize) = (1000, 4_000_000);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Aim {
+pub(crate) enum Aim {
     Climb,
     Measure,
     TuneStep,
 }
 
+impl Aim {
+    pub(crate) fn most_depth(aim: Option<Aim>) -> u32 {
+        if aim == Some(Aim::Climb) { CLIMBING_DEPTH } else { MOST_DEPTH }
+    }
+}
+
 pub(crate) struct Warmup<'a, 'b> {
     team: &'a mut Team<'b>,
-    density: &'a Density,
     rng: Rng,
     target: f64,
     /// The iterations that each chain has made.
     pub iterations: usize,
     /// Which chains kept company in the last window.
     company: Vec<bool>,
+    /// How far apart the chains were in the last window.
+    disagreement: f64,
 }
 
 impl<'a, 'b> Warmup<'a, 'b> {
-    pub(crate) fn new(team: &'a mut Team<'b>, density: &'a Density, rng: Rng, target: f64) -> Self {
-        Warmup { team, density, rng, target, iterations: 0, company: Vec::new() }
+    pub(crate) fn new(team: &'a mut Team<'b>, rng: Rng, target: f64) -> Self {
+        Warmup { team, rng, target, iterations: 0, company: Vec::new(), disagreement: 0.0 }
     }
 
     /// Warms up for as long as the chains need.
@@ -78,8 +86,8 @@ impl<'a, 'b> Warmup<'a, 'b> {
                 MEASURING.iter().take(FEWEST_MEASURING).skip(count).sum::<usize>() + FINAL,
             )?;
             if count >= FEWEST_MEASURING
-                && (pool::disagreement(&self.team.chains()) < MOST_DISAGREEMENT
-                    || !runaway_coordinates(self.density, &self.team.chains())?.is_empty())
+                && (self.disagreement < MOST_DISAGREEMENT
+                    || !runaway_coordinates(self.team.plan, &self.team.chains())?.is_empty())
             {
                 break;
             }
@@ -123,30 +131,44 @@ impl<'a, 'b> Warmup<'a, 'b> {
         if let Some(monitor) = monitor {
             monitor.plan(Phase::WarmingUp, chains * self.iterations, chains * (self.iterations + len + rest));
         }
-        let most_kept = MOST_KEPT.0.min(MOST_KEPT.1 / self.density.dimension().max(1)).max(1);
+        let most_kept = MOST_KEPT.0.min(MOST_KEPT.1 / self.team.plan.whole.dimension().max(1)).max(1);
         let thinning = (aim == Aim::Measure).then(|| (len * chains).div_ceil(most_kept));
-        let most_depth = if aim == Aim::Climb { CLIMBING_DEPTH } else { MOST_DEPTH };
         let is_near = aim == Aim::TuneStep && self.iterations > 0;
-        self.team.each(async |member, lanes| {
-            let chain = &mut member.chain;
-            let mut tuner = StepTuner::new(chain.step_size, target, is_near);
-            chain.window = Window::default();
-            for iteration in 1..=len {
-                let transition = member.nuts.transition(chain, lanes, most_depth).await;
-                chain.step_size = tuner.update(transition.acceptance);
-                let keep = thinning.is_some_and(|every| iteration % every == 0);
-                chain.window.add(&chain.position, &chain.gradient, chain.log_density, &transition, keep);
-                monitor.inspect(|monitor| monitor.advance(1));
+        for Member { chain, tuner, .. } in self.team.members_mut() {
+            (*tuner, chain.window) =
+                (Some(StepTuner::new(chain.step_size, target, is_near)), Window::default());
+        }
+        self.team.iterate(len, Some(aim), |Member { chain, tuner, .. }, iteration, transition| {
+            if let Some(tuner) = tuner.as_mut().filter(|_| transition.steps > 0) {
+                let next = tuner.update(transition.acceptance);
+                chain.step_size = if iteration < len { next } else { tuner.settled() };
             }
-            chain.step_size = tuner.settled();
+            let keep = thinning.is_some_and(|every| iteration % every == 0);
+            chain.window.add(&chain.position, &chain.gradient, chain.log_density, &transition, keep);
         })?;
         self.iterations += len;
-        self.company = pool::in_company(&self.team.chains());
+        let chains = self.team.chains();
+        self.company = pool::in_company(&chains);
+        self.disagreement =
+            disagreement(&chains.iter().map(|own| &own.window.positions).collect::<Vec<_>>(), len);
+        self.pool_walkers(aim);
         self.pool_steps();
-        if aim != Aim::TuneStep {
+        if aim != Aim::TuneStep && self.team.plan.whole.dimension() > 0 {
             self.pool_metrics();
         }
         Ok(())
+    }
+
+    fn pool_walkers(&mut self, aim: Aim) {
+        for block in 0..self.team.plan.blocks.len() {
+            let walkers = self.team.members_mut().map(|member| match &mut member.movers[block] {
+                Mover::Walker(walker) => Some(walker),
+                _ => None,
+            });
+            if let Some(walkers) = walkers.collect() {
+                self.disagreement = self.disagreement.max(pool_shapes(walkers, &self.company, aim));
+            }
+        }
     }
 
     /// Chains that share a metric share a step size, but for any that found it needs a much smaller one.
@@ -172,7 +194,7 @@ impl<'a, 'b> Warmup<'a, 'b> {
         let shared = together.first().map(|first| {
             let windows: Vec<&Window> = together.iter().map(|chain| &chain.window).collect();
             let mut metric = Metric::diagonal(&pool::variances(&windows, first.metric.variances()));
-            low_rank::stretch(&mut metric, &windows, self.density.program().cost(), &mut self.rng);
+            low_rank::stretch(&mut metric, &windows, self.team.plan.whole.program().cost(), &mut self.rng);
             Arc::new(metric)
         });
         for (chain, &is_in) in self.team.chains_mut().zip(&self.company) {

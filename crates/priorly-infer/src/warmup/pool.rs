@@ -1,6 +1,6 @@
 //! Pools what the chains saw in a window. Only tuning is shared, never positions.
 
-use super::Window;
+use super::{Moments, Window};
 use crate::chain::Chain;
 use crate::diagnostics::{mean, median, variance};
 
@@ -9,7 +9,7 @@ const VARIANCE_LIMITS: (f64, f64) = (1e-60, 1e60);
 
 /// How much the log density of a chain at equilibrium varies, for a normal posterior.
 fn natural_spread(chain: &Chain) -> f64 {
-    (0.5 * chain.position.len() as f64).sqrt().max(1.0)
+    (0.5 * chain.whole_point().len() as f64).sqrt().max(1.0)
 }
 
 /// Which chains spent the window where the typical one did. The rest are still on their way, or
@@ -32,14 +32,13 @@ pub(super) fn is_climbing(chain: &Chain) -> bool {
 }
 
 /// For the worst coordinate, the variance between the chains' means over that within the chains.
-pub(super) fn disagreement(chains: &[&Chain]) -> f64 {
+pub(crate) fn disagreement(chains: &[&Moments], len: usize) -> f64 {
     let ratio = |i: usize| {
-        let means: Vec<f64> = chains.iter().map(|chain| chain.window.positions.means[i]).collect();
-        let within: f64 =
-            chains.iter().map(|chain| chain.window.positions.squares[i] / chain.window.len() as f64).sum();
+        let means: Vec<f64> = chains.iter().map(|chain| chain.means[i]).collect();
+        let within: f64 = chains.iter().map(|chain| chain.squares[i] / len as f64).sum();
         variance(&means) / (within / chains.len() as f64)
     };
-    (0..chains[0].position.len()).map(ratio).fold(0.0, f64::max)
+    (0..chains[0].means.len()).map(ratio).fold(0.0, f64::max)
 }
 
 /// The diagonal inverse mass, √(Var x / Var g), which is exact for independent normals however

@@ -10,7 +10,7 @@ pub(crate) struct Moments {
 }
 
 impl Moments {
-    fn add(&mut self, values: &[f64], count: usize) {
+    pub(crate) fn add(&mut self, values: &[f64], count: usize) {
         self.means.resize(values.len(), 0.0);
         self.squares.resize(values.len(), 0.0);
         let share = 1.0 / count as f64;

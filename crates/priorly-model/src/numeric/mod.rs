@@ -83,6 +83,10 @@ impl Opaque for Integrand {
         Ok(())
     }
 
+    fn follows_rows(&self, _: usize) -> bool {
+        true
+    }
+
     fn pull_back(&self, args: &[Expr], result: &Expr, adjoint: &Adjoint) -> Vec<Option<Adjoint>> {
         let rows = result.len() / (1 + args.len());
         let own = Adjoint { value: adjoint.value.slice(0..rows), masked: true };

@@ -17,15 +17,6 @@ impl Checker<'_> {
             Action::Declare(declaration) if only_declares && declaration.value.is_some() => {
                 Err(self.error(span, format!("a variable in `{}` can't be given a value", block.name())))
             }
-            Action::Declare(declaration)
-                if declaration.base == Base::Int
-                    && matches!(block, Block::Parameters | Block::TransformedParameters) =>
-            {
-                Err(self.error(
-                    span,
-                    format!("`{}` can't be an integer, since it is in `{}`", declaration.name, block.name()),
-                ))
-            }
             Action::Declare(declaration) => self.declaration(declaration, span),
             _ if only_declares => {
                 Err(self.error(span, format!("`{}` holds only declarations", block.name())))

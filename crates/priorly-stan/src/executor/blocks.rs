@@ -130,7 +130,11 @@ impl<'a> Executor<'a> {
 
     fn add_unknown(&mut self, declaration: &'a Declaration) -> Result<Tensor> {
         let shape = self.declared_shape(declaration)?;
-        let domain = self.domain(declaration, &shape)?;
+        let mut domain = self.domain(declaration, &shape)?;
+        if declaration.base == Base::Int {
+            let [low, high] = domain.ends();
+            domain = Domain::integers(low, high);
+        }
         if let Domain::Scaled { multiplier, .. } = &domain {
             self.require_named("multiplier", multiplier, &Domain::positive(), "")?;
         }

@@ -31,7 +31,9 @@ pub(crate) struct Selection {
 
 enum Positions {
     Fixed(Vec<usize>),
-    /// They vary by row, or are not known.
+    /// They are not known, and are the rows of one expression.
+    Unknown(Expr),
+    /// They vary by row.
     Moving(Vec<Expr>),
 }
 
@@ -41,7 +43,16 @@ impl Positions {
             Positions::Fixed(positions) => {
                 positions.into_iter().map(|position| Expr::from(position as f64)).collect()
             }
+            Positions::Unknown(positions) => (0..positions.len()).map(|row| positions.at(row)).collect(),
             Positions::Moving(positions) => positions,
+        }
+    }
+
+    fn flat(&self) -> Option<Expr> {
+        match self {
+            Positions::Fixed(positions) => Some(positions.iter().map(|&position| position as f64).collect()),
+            Positions::Unknown(positions) => Some(positions.clone()),
+            Positions::Moving(_) => None,
         }
     }
 
@@ -50,6 +61,14 @@ impl Positions {
         if let (Positions::Fixed(outer), Positions::Fixed(inner)) = (&self, &inner) {
             return Positions::Fixed(
                 outer.iter().flat_map(|outer| inner.iter().map(move |inner| outer * size + inner)).collect(),
+            );
+        }
+        if let (Some(outer), Some(inner)) = (self.flat(), inner.flat()) {
+            let (pairs, width) = (0..(outer.len() * inner.len()) as u32, inner.len() as u32);
+            let starts =
+                outer.gather(pairs.clone().map(|pair| pair / width).collect::<Vec<_>>()) * size as f64;
+            return Positions::Unknown(
+                starts + inner.gather(pairs.map(|pair| pair % width).collect::<Vec<_>>()),
             );
         }
         let inner = inner.into_expressions();
@@ -62,6 +81,14 @@ impl Selection {
     pub(crate) fn read(&self, tensor: &Tensor) -> Result<Tensor> {
         match &self.positions {
             Positions::Fixed(positions) => Ok(tensor.take(self.shape.clone(), positions.iter().copied())),
+            Positions::Unknown(positions) if tensor.rows() == 1 => {
+                Ok(Tensor::new(self.shape.clone(), tensor.flat()?.look_up(positions)))
+            }
+            Positions::Unknown(positions) => {
+                let cells: Result<Vec<Expr>> =
+                    (0..positions.len()).map(|row| tensor.look_up(&positions.at(row))).collect();
+                Ok(Tensor::from_cells(self.shape.clone(), cells?))
+            }
             Positions::Moving(positions) => {
                 let cells: Vec<Expr> =
                     positions.iter().map(|position| tensor.look_up(position)).collect::<Result<_>>()?;
@@ -146,11 +173,15 @@ impl<'a> Executor<'a> {
                 inside(&steps.combine(&Tensor::scalar(first), |step, first| first + step)?)?
             }
         };
-        let fixed = match indices.flat() {
-            Ok(flat) => flat.known().map(|known| known.iter().map(|&position| position as usize).collect()),
-            Err(_) => indices.cells().map(|cell| cell.number().map(|position| position as usize)).collect(),
-        };
-        Ok(fixed.map_or_else(|| Positions::Moving(indices.cells().collect()), Positions::Fixed))
+        Ok(match indices.flat() {
+            Ok(flat) => match flat.known() {
+                Some(known) => Positions::Fixed(known.iter().map(|&position| position as usize).collect()),
+                None => Positions::Unknown(flat.clone()),
+            },
+            Err(_) => (indices.cells().map(|cell| cell.number().map(|position| position as usize)))
+                .collect::<Option<_>>()
+                .map_or_else(|| Positions::Moving(indices.cells().collect()), Positions::Fixed),
+        })
     }
 
     pub(super) fn select_written(
@@ -188,7 +219,7 @@ impl<'a> Executor<'a> {
         let selection = self.select_written(&shape, span, indices)?;
         let value = &mut self.variables[variable].value;
         let Some(trace) = self.trace.as_mut().filter(|_| is_deferred) else {
-            if matches!(selection.positions, Positions::Moving(_)) {
+            if !matches!(selection.positions, Positions::Fixed(_)) {
                 value.settle();
             }
             return selection.read(value);
