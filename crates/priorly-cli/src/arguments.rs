@@ -40,6 +40,10 @@ pub(crate) enum Command {
     Grid(Grid),
     /// Find a model's posterior mode
     Optimize(Optimize),
+    /// Give a model's generated quantities, or simulate its data, from saved draws or from the prior
+    Predict(Predict),
+    /// Look for mistakes in a model's densities
+    Check(ModelInput),
     /// Estimate the rate of a stream of events, and forecast those to come
     Rate(Rate),
     /// Give a model's log density and its gradient at one unconstrained point
@@ -119,6 +123,37 @@ pub(crate) struct Optimize {
     /// Add standard deviations from the normal approximation at the mode
     #[arg(long)]
     pub laplace: bool,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("unknowns").required(true).args(["from", "prior"]))]
+pub(crate) struct Predict {
+    #[command(flatten)]
+    pub input: ModelInput,
+    /// Take the unknowns from a CSV file of `sample --output`; can be repeated
+    #[arg(long, value_name = "DRAWS")]
+    pub from: Vec<PathBuf>,
+    /// Draw the unknowns from their prior
+    #[arg(long)]
+    pub prior: bool,
+    /// The number of chains of draws from the prior
+    #[arg(long, value_name = "N", default_value_t = 8, conflicts_with = "from")]
+    pub chains: usize,
+    /// The draws from the prior in each chain
+    #[arg(long, value_name = "N", default_value_t = 500, conflicts_with = "from")]
+    pub draws: usize,
+    /// Simulate the observed variables even if the model has generated quantities
+    #[arg(long)]
+    pub simulate: bool,
+    /// Give the log likelihood of each observation, as NAME_log_lik
+    #[arg(long)]
+    pub log_lik: bool,
+    /// Save the predictions as CSV
+    #[arg(long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Leave out the table of variables
+    #[arg(long)]
+    pub no_summary: bool,
 }
 
 fn parse_step(text: &str) -> Result<(Vec<String>, StepKind), String> {

@@ -1,11 +1,36 @@
 //! Turns a command's files and settings into a model.
 
-use priorly::files::{parse_value, read_data, read_model};
-use priorly::{Data, Error, Model, ModelError, suggest};
+use std::path::{Path, PathBuf};
+
+use priorly::files::{DrawsFile, parse_value, read_data, read_model};
+use priorly::{Data, Error, Model, ModelError, StanProgram, suggest};
 
 use crate::arguments::ModelInput;
 
 pub(crate) fn load_model(input: &ModelInput, seed: u64) -> Result<Model, Error> {
+    let (program, data) = load(input)?;
+    Ok(program.bind(&data, seed)?)
+}
+
+/// The file for `output`, unless that is one of the model's files or of the `others` that are read.
+pub(crate) fn create_output(
+    output: Option<&Path>,
+    input: &ModelInput,
+    others: &[PathBuf],
+) -> Result<Option<DrawsFile>, Error> {
+    if let Some(output) = output.and_then(|output| output.canonicalize().ok()) {
+        let mut inputs = input.data.iter().chain([&input.model]).chain(others);
+        if let Some(input) = inputs.find(|input| input.canonicalize().is_ok_and(|input| input == output)) {
+            return Err(Error::input(format!(
+                "the draws would replace {}, which is an input",
+                input.display()
+            )));
+        }
+    }
+    output.map(DrawsFile::create).transpose()
+}
+
+pub(crate) fn load(input: &ModelInput) -> Result<(StanProgram, Data), Error> {
     let program = read_model(&input.model)?;
     let (wanted, mut data) = (program.data_names().collect::<Vec<_>>(), Data::new());
     input.data.iter().try_for_each(|path| read_data(path, &wanted, &mut data))?;
@@ -21,5 +46,5 @@ pub(crate) fn load_model(input: &ModelInput, seed: u64) -> Result<Model, Error> 
         }
         data.insert(name, parse_value(name, value)?, Some("--set"));
     }
-    Ok(program.bind(&data, seed)?)
+    Ok((program, data))
 }

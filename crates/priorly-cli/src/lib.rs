@@ -39,6 +39,8 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     };
     let outcome = match &arguments.command {
         Command::Sample(sample) => commands::sample(sample, &arguments.shared),
+        Command::Predict(predict) => commands::predict(predict, &arguments.shared),
+        Command::Check(input) => commands::check(input, &arguments.shared),
         Command::Grid(grid) => commands::grid(grid, &arguments.shared),
         Command::Optimize(optimize) => commands::optimize(optimize, &arguments.shared),
         Command::Rate(rate) => commands::rate(rate, &arguments.shared),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::derivative::Adjoint;
 use crate::expr::{Expr, Indices};
-use crate::opaque::{Call, Failure, Opaque};
+use crate::opaque::{Call, Derivatives, Failure, Opaque};
 
 /// The cube root of the rounding error, which suits a central difference.
 const STEP: f64 = 6e-6;
@@ -111,8 +111,8 @@ impl Opaque for Closure {
         true
     }
 
-    fn estimates_derivatives(&self) -> bool {
-        self.gradient.is_none()
+    fn derivatives(&self) -> Derivatives {
+        if self.gradient.is_some() { Derivatives::Supplied } else { Derivatives::Estimated }
     }
 }
 

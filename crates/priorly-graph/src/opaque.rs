@@ -28,6 +28,17 @@ pub struct Call<'a> {
     pub rngs: &'a mut [Rng],
 }
 
+/// Where a function's derivatives come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Derivatives {
+    /// The library's own rules.
+    Exact,
+    /// A user's code, which may be wrong.
+    Supplied,
+    /// Differences, which cost two evaluations for each argument.
+    Estimated,
+}
+
 /// A function that supplies its own value and vector-Jacobian product.
 pub trait Opaque: Send + Sync {
     /// Computes the result. A lane's result must not depend on the other lanes, or on their number.
@@ -60,9 +71,9 @@ pub trait Opaque: Send + Sync {
         None
     }
 
-    /// Whether its derivatives are only estimates, which cost two evaluations for each argument.
-    fn estimates_derivatives(&self) -> bool {
-        false
+    /// Where its derivatives come from.
+    fn derivatives(&self) -> Derivatives {
+        Derivatives::Exact
     }
 
     /// A name and a setting that, with the arguments, fix the result, so that equal calls can be merged.

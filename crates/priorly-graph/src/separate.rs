@@ -76,6 +76,17 @@ impl Incidence {
         Some(Incidence { labels: symbol.len(), layers })
     }
 
+    /// Each row's label in the first term, if every row has exactly one.
+    pub fn only_labels(&self) -> Option<&Indices> {
+        let [layer] = self.layers.first()?.as_slice() else { return None };
+        (!layer.contains(&NO_LABEL)).then_some(layer)
+    }
+
+    /// Whether no row has two labels.
+    pub fn is_separate(&self) -> bool {
+        !self.colours().contains(&1)
+    }
+
     /// A colour for each label, such that no row has two labels of one colour.
     pub fn colours(&self) -> Vec<u32> {
         let mut earlier: Vec<Vec<u32>> = vec![Vec::new(); self.labels];

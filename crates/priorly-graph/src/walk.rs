@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::expr::{Expr, Id, Op};
+use crate::opaque::Derivatives;
 
 /// Every expression beneath `roots`, each after its arguments. Those that `skip` accepts are
 /// neither listed nor entered.
@@ -47,12 +48,11 @@ pub fn is_random(roots: &[Expr]) -> bool {
     ordered(roots).iter().any(|expr| matches!(expr.op(), Op::Opaque(function) if function.is_random()))
 }
 
-/// For each of `symbols`, whether the derivative of `total` in it is only an estimate.
-pub fn has_estimated_derivative(total: &Expr, symbols: &[Expr]) -> Vec<bool> {
-    let estimates =
-        |expr: &&Expr| matches!(expr.op(), Op::Opaque(function) if function.estimates_derivatives());
+/// For each of `symbols`, whether `total`'s derivative in it passes through a function with this `kind` of them.
+pub fn has_derivatives(kind: Derivatives, total: &Expr, symbols: &[Expr]) -> Vec<bool> {
+    let is_such = |expr: &&Expr| matches!(expr.op(), Op::Opaque(function) if function.derivatives() == kind);
     let nodes: Vec<Expr> =
-        ordered(std::slice::from_ref(total)).into_iter().filter(estimates).cloned().collect();
+        ordered(std::slice::from_ref(total)).into_iter().filter(is_such).cloned().collect();
     depends_on(&nodes, symbols)
 }
 

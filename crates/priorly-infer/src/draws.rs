@@ -7,11 +7,16 @@ use priorly_model::Column;
 pub const SAMPLER_COLUMNS: [&str; 7] =
     ["lp__", "accept_stat__", "stepsize__", "treedepth__", "n_leapfrog__", "divergent__", "energy__"];
 
+/// The name of the constant column that records a summary of the data, such as `mean(x)__`.
+pub(crate) fn summary_column(name: &str) -> String {
+    format!("{name}__")
+}
+
 /// The next draws of every chain.
 pub struct Batch<'a> {
     /// How many draws each chain has made before these.
     pub first: usize,
-    /// How many numbers each draw has: [`SAMPLER_COLUMNS`], and then the variables.
+    /// How many numbers each draw has: the statistics, and then the variables.
     pub width: usize,
     /// Each chain's draws, one after another.
     pub chains: Vec<&'a [f64]>,
@@ -20,7 +25,7 @@ pub struct Batch<'a> {
 /// Receives draws in an order that depends only on the seed and the settings.
 pub trait Sink: Send {
     /// Called before the first batch, and again if the run restarts, when all earlier draws are to be discarded.
-    fn begin(&mut self, variables: &[Column]) -> Result<(), Failure>;
+    fn begin(&mut self, statistics: &[String], variables: &[Column]) -> Result<(), Failure>;
 
     /// Takes a batch. This runs inside the run's thread pool.
     fn write(&mut self, batch: &Batch<'_>) -> Result<(), Failure>;
@@ -82,6 +87,38 @@ impl Draws {
         let mut names = self.statistics.iter().chain(self.variables.iter().map(|column| &column.name));
         let position = names.position(|own| own == name)?;
         self.columns(position..position + 1).pop()
+    }
+
+    /// Gives them all to a sink.
+    pub fn write_to(&self, sink: &mut dyn Sink, threads: Option<usize>) -> Result<(), Failure> {
+        sink.begin(&self.statistics, &self.variables)?;
+        let batch =
+            Batch { first: 0, width: self.width(), chains: self.chains.iter().map(Vec::as_slice).collect() };
+        crate::team::on_threads(threads, || sink.write(&batch))?
+    }
+
+    /// The statistics that are not the sampler's own, with their first values.
+    pub(crate) fn summaries(&self) -> impl Iterator<Item = (&str, f64)> {
+        let values = self.chains.iter().take(1).flatten().copied();
+        self.statistics
+            .iter()
+            .map(String::as_str)
+            .zip(values)
+            .filter(|pair| !SAMPLER_COLUMNS.contains(&pair.0))
+    }
+
+    /// Each chain's rows, with only the variables at these positions.
+    pub(crate) fn select(&self, positions: &[usize]) -> Vec<Vec<f64>> {
+        let chain = |rows: &Vec<f64>| {
+            let rows = rows.chunks(self.width()).map(|row| &row[self.statistics.len()..]);
+            rows.flat_map(|row| positions.iter().map(|&position| row[position])).collect()
+        };
+        self.chains.iter().map(chain).collect()
+    }
+
+    /// The names of the columns before the variables.
+    pub(crate) fn statistics(&self) -> &[String] {
+        &self.statistics
     }
 
     /// The draws of several neighbouring variables, which share cache lines.

@@ -3,6 +3,7 @@
 //! [`Infer::sample`] runs chains until the draws can be trusted, or says why they can't.
 
 mod chain;
+mod check;
 mod coroutines;
 pub mod diagnostics;
 mod draws;
@@ -11,6 +12,7 @@ mod grid;
 mod improper;
 mod nuts;
 mod optimize;
+mod predict;
 mod run;
 mod settings;
 mod slices;
@@ -24,7 +26,8 @@ pub use draws::{Batch, Draws, SAMPLER_COLUMNS, Sink};
 pub use error::InferError;
 pub use grid::{GridFit, GridRange, GridSettings, GridVariable};
 pub use optimize::{ModeVariable, OptimizeSettings, Optimum};
-use priorly_model::Model;
+pub use predict::{PredictSettings, Prediction, Unknowns, predict};
+use priorly_model::{Findings, Model, OpenModel};
 pub use run::Fit;
 pub use settings::{Monitor, Phase, Settings};
 pub use steps::{State, Step, StepKind};
@@ -42,6 +45,13 @@ pub trait Infer {
 
     /// Finds its mode. Check [`Optimum::has_converged`] before using it.
     fn optimize(&self, settings: &OptimizeSettings) -> Result<Optimum, InferError>;
+
+    /// Gives its generated quantities for each draw of the unknowns or, if it has none, simulates its
+    /// observed variables. The draws may be from a fit to other data.
+    fn predict(&self, unknowns: Unknowns<'_>, settings: &PredictSettings) -> Result<Prediction, InferError>;
+
+    /// Looks for mistakes in its densities, at points that the `seed` fixes.
+    fn check(&self, seed: u64, threads: Option<usize>) -> Result<Findings, InferError>;
 }
 
 impl Infer for Model {
@@ -59,5 +69,13 @@ impl Infer for Model {
 
     fn optimize(&self, settings: &OptimizeSettings) -> Result<Optimum, InferError> {
         optimize::optimize(self, settings)
+    }
+
+    fn predict(&self, unknowns: Unknowns<'_>, settings: &PredictSettings) -> Result<Prediction, InferError> {
+        predict(&OpenModel::new(self.clone(), Vec::new()), unknowns, settings)
+    }
+
+    fn check(&self, seed: u64, threads: Option<usize>) -> Result<Findings, InferError> {
+        check::check(self, seed, threads)
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use priorly_model::{Error, Model, Outputs, Rejection};
+use priorly_model::{DataSummary, Error, Model, Outputs, Rejection};
 use rand::TryRng;
 use rayon::prelude::*;
 
 use crate::diagnostics::{Standard, Summary, too_many_divergences};
-use crate::draws::{Batch, Draws, SAMPLER_COLUMNS, Sink};
+use crate::draws::{Batch, Draws, SAMPLER_COLUMNS, Sink, summary_column};
 use crate::error::InferError;
 use crate::improper::runaway_coordinates;
 
@@ -62,7 +62,8 @@ pub(crate) fn sample(
             .into());
         }
         let team = Team::new(&plan, &outputs, settings.chains, seed, settings.monitor.as_deref());
-        let (draws, generated_failures) = (no_draws(&outputs, settings), vec![0; outputs.rejections().len()]);
+        let (draws, generated_failures) =
+            (no_draws(model, &outputs, settings), vec![0; outputs.rejections().len()]);
         Run {
             model: &plan.model,
             settings,
@@ -85,9 +86,15 @@ impl Settings {
     }
 }
 
-fn no_draws(outputs: &Outputs, settings: &Settings) -> Draws {
+/// The summaries of the data that the draws record, so that predictions can tell if they have changed.
+fn recorded(model: &Model) -> impl Iterator<Item = &DataSummary> {
+    model.summaries().iter().filter(|summary| !summary.is_by_row)
+}
+
+fn no_draws(model: &Model, outputs: &Outputs, settings: &Settings) -> Draws {
+    let summaries = recorded(model).map(|summary| summary_column(&summary.name));
     Draws::new(
-        SAMPLER_COLUMNS.map(str::to_owned).into(),
+        SAMPLER_COLUMNS.map(str::to_owned).into_iter().chain(summaries).collect(),
         outputs.columns().to_vec(),
         vec![Vec::new(); settings.chains],
     )
@@ -109,7 +116,7 @@ struct Run<'a, 'b> {
 
 impl Run<'_, '_> {
     fn width(&self) -> usize {
-        SAMPLER_COLUMNS.len() + self.outputs.columns().len()
+        self.draws.statistics().len() + self.outputs.columns().len()
     }
 
     fn fits_in_memory(&self, draws: usize) -> bool {
@@ -192,10 +199,13 @@ impl Run<'_, '_> {
 
     /// Forgets all draws so far.
     fn begin(&mut self) -> Result<(), InferError> {
-        (self.draws, self.divergences) = (no_draws(self.outputs, self.settings), 0);
+        (self.draws, self.divergences) = (no_draws(self.model, self.outputs, self.settings), 0);
         self.generated_failures.fill(0);
         self.team.chains_mut().for_each(|chain| chain.rejections.fill(0));
-        Ok(self.sink.as_mut().map_or(Ok(()), |sink| sink.begin(self.outputs.columns()))?)
+        Ok(self
+            .sink
+            .as_mut()
+            .map_or(Ok(()), |sink| sink.begin(self.draws.statistics(), self.outputs.columns()))?)
     }
 
     /// Draws batches until each chain has `goal` draws or, if it `may_restart`, too many have diverged.
@@ -216,7 +226,7 @@ impl Run<'_, '_> {
 
     /// If it is interrupted, it still keeps as many draws as every chain has made.
     fn draw_batch(&mut self, len: usize, goal: usize) -> Result<(), InferError> {
-        let (first, width) = (self.draws.len(), self.width());
+        let (first, width, model) = (self.draws.len(), self.width(), self.model);
         self.exchange_tables();
         self.team.members_mut().for_each(|member| member.rows.reserve_exact((goal - first) * width));
         let drawn = self.team.iterate(len, None, |member, _, report| {
@@ -233,6 +243,7 @@ impl Run<'_, '_> {
                 is_divergent,
                 report.energy,
             ]);
+            member.rows.extend(recorded(model).map(|summary| summary.value));
             // The point waits in the place of its variables, which are never fewer.
             member.rows.extend_from_slice(chain.whole_point());
             member.rows.resize(end, 0.0);
@@ -247,7 +258,7 @@ impl Run<'_, '_> {
             .team
             .groups
             .par_iter_mut()
-            .map(|group| fill_variables(group, outputs, seed, first..end))
+            .map(|group| fill_variables(group, outputs, seed, first..end, width))
             .collect::<Result<_, _>>()?;
         failed.into_iter().flatten().for_each(|check| self.generated_failures[check] += 1);
         self.exchange_tables();
@@ -276,12 +287,16 @@ impl Run<'_, '_> {
         let mut warnings = by_line(self.team.plan.whole.rejections(), rejected, |count| {
             format!("{count} points were rejected")
         });
-        let failed = self.generated_failures.iter().copied();
-        warnings.extend(by_line(self.outputs.rejections(), failed, |count| {
-            format!("the generated quantities of {count} draws are NaN")
-        }));
+        warnings.extend(generated_warnings(self.outputs, self.generated_failures.iter().copied()));
         warnings
     }
+}
+
+/// One warning for each line whose checks failed in generated quantities, given how often each did.
+pub(crate) fn generated_warnings(outputs: &Outputs, counts: impl Iterator<Item = u64>) -> Vec<String> {
+    by_line(outputs.rejections(), counts, |count| {
+        format!("the generated quantities of {count} draws are NaN")
+    })
 }
 
 fn restart_note(Summary { divergences, stalled_draws, chains, draws, .. }: &Summary) -> String {
@@ -314,8 +329,9 @@ fn fill_variables(
     outputs: &Outputs,
     seed: u64,
     draws: std::ops::Range<usize>,
+    width: usize,
 ) -> Result<Vec<usize>, priorly_graph::Failure> {
-    let (evaluator, width) = (&mut group.outputs, SAMPLER_COLUMNS.len() + outputs.columns().len());
+    let (evaluator, statistics) = (&mut group.outputs, width - outputs.columns().len());
     let mut failed = Vec::new();
     for member in &mut group.members {
         let dimension = member.chain.whole_point().len();
@@ -323,7 +339,7 @@ fn fill_variables(
         for start in draws.clone().step_by(evaluator.lanes()) {
             let rows = start..draws.end.min(start + evaluator.lanes());
             for (lane, draw) in rows.clone().enumerate() {
-                evaluator.set_point(lane, &member.rows[draw * width + SAMPLER_COLUMNS.len()..][..dimension]);
+                evaluator.set_point(lane, &member.rows[draw * width + statistics..][..dimension]);
                 *evaluator.rng(lane) = Stream::Generated { chain: member.chain.index, draw }.rng(seed);
             }
             evaluator.run()?;
@@ -331,7 +347,7 @@ fn fill_variables(
                 failed.extend(outputs.read(
                     evaluator,
                     lane,
-                    &mut member.rows[row * width..][SAMPLER_COLUMNS.len()..width],
+                    &mut member.rows[row * width..][statistics..width],
                 ));
             }
         }

@@ -52,6 +52,13 @@ pub(crate) fn start_all(team: &mut Team<'_>, seed: u64) -> Result<(), InferError
     Err(explain_failure(&plan.model, &starts.draw(lost, RADII[0].0, &mut starts.rng(lost))?).into())
 }
 
+/// Some of the points that are tried as starts, at every radius.
+pub(crate) fn first_tries(plan: &Plan<'_>, seed: u64) -> Result<Vec<Vec<f64>>, Failure> {
+    let starts = Starts::new(plan, seed);
+    let mut rng = starts.rng(0);
+    radii().step_by(8).map(|radius| starts.draw(0, radius, &mut rng)).collect()
+}
+
 fn radii() -> impl Iterator<Item = f64> {
     RADII.iter().flat_map(|&(radius, tries)| std::iter::repeat_n(radius, tries))
 }

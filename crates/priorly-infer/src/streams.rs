@@ -14,7 +14,9 @@ pub(crate) enum Stream {
     Metric,
     /// A draw of a grid's generated quantities.
     Forecast(usize),
-    /// The starts of a search for modes.
+    /// A proposal from the prior.
+    Prior(usize),
+    /// The starts of a search for modes, and which proposals from the prior are kept.
     Survey,
     /// The starting points of a pair of chains.
     Start(usize),
@@ -27,6 +29,7 @@ impl Stream {
             Stream::Generated { chain, draw } => [2, chain, draw],
             Stream::Metric => [3, 0, 0],
             Stream::Forecast(draw) => [4, 0, draw],
+            Stream::Prior(proposal) => [7, 0, proposal],
             Stream::Survey => [5, 0, 0],
             Stream::Start(pair) => [6, pair, 0],
         };

@@ -6,7 +6,9 @@ use crate::compile::Role;
 use crate::distribution::Distribution;
 use crate::domain::Domain;
 use crate::error::{Error, Origin, Result};
-use crate::model::{About, Context, Mark, Model, Stage, Statement, Subject};
+use crate::model::{Context, Mark, Model, Stage, Subject};
+use crate::open::Opener;
+use crate::statement::{About, Statement};
 use crate::tensor::Tensor;
 
 /// Runs one call of the builder, which leaves no trace if it fails, and whose errors name its caller.
@@ -75,7 +77,7 @@ impl Model {
             let array = count.map_or(array, |count| vec![count]);
             let value = model.add_unknown(context, name, &array, &item, prior.support())?;
             let naming = naming(name, &prior);
-            model.add_observation(context, prior, value.clone(), &naming)?;
+            model.add_observation(context, prior, value.clone(), Some(Domain::real().ends()), &naming)?;
             value.flat()
         })
     }
@@ -108,7 +110,16 @@ impl Model {
                 )));
             }
             let naming = naming(name, &distribution);
-            model.add_observation(context, distribution, values.clone(), &naming)?;
+            model.add_observation(
+                context,
+                distribution,
+                values.clone(),
+                Some(Domain::real().ends()),
+                &naming,
+            )?;
+            if let Opener::Named(observations) = &mut model.opener {
+                observations.push((name.to_owned(), model.statements.len() - 1));
+            }
             model.add_data(name, values);
             Ok(())
         })

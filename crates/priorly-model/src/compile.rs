@@ -70,6 +70,19 @@ impl Model {
         self.unknowns.iter().map(|unknown| unknown.free.clone()).collect()
     }
 
+    pub(crate) fn symbols(&self) -> Vec<Expr> {
+        self.unknowns.iter().map(|unknown| unknown.symbol.clone()).collect()
+    }
+
+    /// Replaces each unknown by its value at an unconstrained point.
+    pub(crate) fn at_point(&self, mut point: &[f64]) -> Option<Substitution> {
+        let mut substitution = Substitution::default();
+        for free in self.free() {
+            substitution.bind(&free, Expr::from(point.split_off(..free.len())?));
+        }
+        Some(self.constraining(substitution))
+    }
+
     /// Extends `substitution` so that it writes each unknown in terms of the unconstrained point.
     pub(crate) fn constraining(&self, mut substitution: Substitution) -> Substitution {
         for unknown in &self.unknowns {
@@ -135,7 +148,11 @@ impl Model {
                     own.domain.fixes(&own.item, position % own.item.iter().product::<usize>())
                 });
                 Column {
-                    name: element_name(&output.name, &output.shape, position),
+                    name: element_name(
+                        &output.name,
+                        &output.shape,
+                        output.positions.as_ref().map_or(position, |own| own[position] as usize),
+                    ),
                     role: if is_fixed { Role::Fixed } else { output.role },
                 }
             }));
@@ -150,7 +167,7 @@ impl Model {
     }
 
     /// The unknown to which one unconstrained number belongs, and its position among that unknown's.
-    fn owner(&self, mut coordinate: usize) -> (&Unknown, usize) {
+    pub(crate) fn owner(&self, mut coordinate: usize) -> (&Unknown, usize) {
         for unknown in &self.unknowns {
             match coordinate.checked_sub(unknown.free.len()) {
                 Some(later) => coordinate = later,

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use priorly_graph::{
-    Evaluator, Expr, Failure, Incidence, Program, Substitution, depends_on, has_estimated_derivative,
+    Derivatives, Evaluator, Expr, Failure, Incidence, Program, Substitution, depends_on, has_derivatives,
     terms_with,
 };
 
@@ -90,8 +90,7 @@ impl Model {
 
     /// For each unknown, whether its gradient passes through plain code that doesn't give one.
     pub fn has_estimated_gradient(&self) -> Vec<bool> {
-        let symbols: Vec<Expr> = self.unknowns.iter().map(|unknown| unknown.symbol.clone()).collect();
-        has_estimated_derivative(&self.total(), &symbols)
+        has_derivatives(Derivatives::Estimated, &self.total(), &self.symbols())
     }
 
     fn total_with_jacobian(&self) -> Expr {

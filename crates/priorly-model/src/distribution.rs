@@ -1,11 +1,15 @@
 //! A family with its arguments, and the formulas that follow from them.
 
-use priorly_graph::Expr;
+use std::sync::Arc;
 
-use crate::domain::Domain;
+use priorly_graph::{Expr, Substitution};
+
+use crate::check::Condition;
+use crate::distributions::by_name;
+use crate::domain::{Domain, span};
 use crate::error::{Error, Result};
 use crate::family::{Family, Law};
-use crate::tensor::Tensor;
+use crate::tensor::{Tensor, over_items};
 
 /// One member of a [`Family`], or one for each element of its arguments.
 #[derive(Clone)]
@@ -36,6 +40,45 @@ impl Distribution {
 
     pub(crate) fn law(&self) -> &dyn Law {
         &*self.family.0.law
+    }
+
+    pub(crate) fn substituted(&self, substitution: &mut Substitution) -> Distribution {
+        self.family.of(self.args.iter().map(|arg| arg.rewritten(|expr| substitution.apply(expr))))
+    }
+
+    /// What it is made of, beneath any wrappers, that is not built in.
+    pub(crate) fn custom_parts(&self) -> Vec<Distribution> {
+        let is_built_in =
+            || by_name(self.family.name()).is_some_and(|own| Arc::ptr_eq(&own.0, &self.family.0));
+        match self.law().parts(self) {
+            parts if parts.is_empty() && !is_built_in() => vec![self.clone()],
+            parts => parts.iter().flat_map(Distribution::custom_parts).collect(),
+        }
+    }
+
+    pub(crate) fn is_custom(&self) -> bool {
+        !self.custom_parts().is_empty()
+    }
+
+    /// Whether its support is sure to lie between these ends.
+    pub(crate) fn lies_within(&self, [low, high]: &[Tensor; 2]) -> bool {
+        let [least, most] = self.support().ends();
+        let is_same = |a: &Tensor, b: &Tensor| b.flat().is_ok_and(|b| a.is(&b));
+        (span(low).high <= span(&least).low || is_same(low, &least))
+            && (span(high).low >= span(&most).high || is_same(high, &most))
+    }
+
+    /// For each item, whether its arguments are in their ranges.
+    pub(crate) fn validity(&self) -> Result<Tensor> {
+        let is_valid = |items: &[Tensor]| {
+            let mut failures = Expr::from(0.0);
+            for (item, slot) in items.iter().zip(self.family.parameters()) {
+                failures =
+                    failures + slot.domain.conditions(item)?.iter().map(Condition::failures).sum::<Expr>();
+            }
+            Ok(vec![Tensor::scalar(failures.not())])
+        };
+        Ok(over_items(&self.ranked_args()?, is_valid)?.remove(0))
     }
 
     pub(crate) fn is_whole(&self) -> bool {

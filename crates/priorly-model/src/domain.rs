@@ -171,8 +171,18 @@ impl Domain {
     pub fn ends(&self) -> [Tensor; 2] {
         match self {
             Domain::Interval { low, high, .. } => [low.value.clone(), high.value.clone()],
-            _ => [f64::NEG_INFINITY.into(), f64::INFINITY.into()],
+            Domain::Simplex => Domain::probability().ends(),
+            Domain::PositiveOrdered => Domain::non_negative().ends(),
+            _ => Domain::real().ends(),
         }
+    }
+
+    /// The least interval with fixed ends that is sure to hold the one between these.
+    pub fn hull([low, high]: &[Tensor; 2], is_whole: bool) -> Domain {
+        let unless_vast = |end: f64, infinity: f64| if end.abs() < f64::MAX { end } else { infinity };
+        let (low, high) =
+            (unless_vast(span(low).low, f64::NEG_INFINITY), unless_vast(span(high).high, f64::INFINITY));
+        Domain::interval(low, high, [false, false], is_whole)
     }
 
     fn rules(&self) -> &'static [Rule] {

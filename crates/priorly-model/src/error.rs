@@ -61,12 +61,18 @@ struct Details {
     message: String,
     origin: Option<Origin>,
     help: Option<String>,
+    is_outside_support: bool,
 }
 
 impl Error {
     /// An error that has no place yet.
     pub fn new(message: impl Into<String>) -> Error {
-        Error(Box::new(Details { message: message.into(), origin: None, help: None }))
+        Error(Box::new(Details {
+            message: message.into(),
+            origin: None,
+            help: None,
+            is_outside_support: false,
+        }))
     }
 
     /// Gives it a place, unless it has one.
@@ -79,6 +85,17 @@ impl Error {
     pub fn help(mut self, help: impl Into<Option<String>>) -> Error {
         self.0.help = help.into().or(self.0.help);
         self
+    }
+
+    /// Marks it as being about data that their distribution can't give.
+    pub fn outside_support(mut self) -> Error {
+        self.0.is_outside_support = true;
+        self
+    }
+
+    /// Whether it is about data that their distribution can't give.
+    pub fn is_outside_support(&self) -> bool {
+        self.0.is_outside_support
     }
 
     /// Rewords the message.
@@ -100,7 +117,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { message, origin, help } = &*self.0;
+        let Details { message, origin, help, .. } = &*self.0;
         match origin {
             None => write!(f, "{message}")?,
             Some(origin) => write!(f, "{origin}: {message}")?,

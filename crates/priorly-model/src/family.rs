@@ -69,6 +69,11 @@ pub(crate) trait Law: Send + Sync {
         Ok(None)
     }
 
+    /// Whether its density is a mass at some values of a continuous variate, and so can't be integrated.
+    fn has_atoms(&self) -> bool {
+        false
+    }
+
     /// The distributions that it wraps.
     fn parts(&self, _own: &Distribution) -> Vec<Distribution> {
         Vec::new()

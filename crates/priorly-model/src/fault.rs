@@ -5,7 +5,8 @@ use priorly_graph::{Expr, Substitution, gradient};
 
 use crate::check::{Check, first_flagged, in_pass, number_at};
 use crate::error::{Error, readable};
-use crate::model::{About, Model, Stage, Statement};
+use crate::model::{Model, Stage};
+use crate::statement::{About, Statement};
 use crate::tensor::{Tensor, element_name};
 
 /// A statement's gradient takes a pass over the whole graph, so only so many are tried.
@@ -17,12 +18,8 @@ fn is_not_finite(values: &Expr) -> Expr {
 
 impl Model {
     /// The first check or statement that makes the density or its gradient unusable at an unconstrained point.
-    pub fn find_fault(&self, mut point: &[f64]) -> Option<Error> {
-        let mut at_point = Substitution::default();
-        for free in self.free() {
-            at_point.bind(&free, Expr::from(point.split_off(..free.len())?));
-        }
-        let mut at_point = self.constraining(at_point);
+    pub fn find_fault(&self, point: &[f64]) -> Option<Error> {
+        let mut at_point = self.at_point(point)?;
         let checks = self.checks.iter().filter(|check| check.stage == Stage::Density);
         // A NaN that a check sees is only a fault if it reaches the density, so those checks come last.
         let (implied, explicit): (Vec<&Check>, Vec<&Check>) =
@@ -62,7 +59,7 @@ impl Model {
     }
 
     fn infinite_slope(&self, statement: &Statement, at_point: &mut Substitution) -> Option<Error> {
-        let symbols: Vec<Expr> = self.unknowns.iter().map(|unknown| unknown.symbol.clone()).collect();
+        let symbols = self.symbols();
         gradient(&statement.total(), &symbols).iter().zip(&self.unknowns).find_map(|(slopes, unknown)| {
             let slopes = at_point.apply(slopes);
             let position = slopes.known()?.iter().position(|slope| !slope.is_finite())?;
@@ -79,7 +76,9 @@ impl Model {
     }
 }
 
-fn infinite_term(Statement { about, distribution, terms, context }: &Statement) -> Option<Error> {
+pub(crate) fn infinite_term(
+    Statement { about, distribution, terms, context, .. }: &Statement,
+) -> Option<Error> {
     let (position, row) = first_flagged(&terms.map(is_not_finite), &context.mask)?;
     let value = readable(number_at(terms, position, row)?);
     let mut message = format!(

@@ -3,6 +3,7 @@
 //! A model is a record of what its author said. Nothing in it is optimised: the density and the
 //! outputs are separate programs compiled from it.
 
+mod audit;
 mod builder;
 mod check;
 mod compile;
@@ -17,15 +18,18 @@ mod family;
 mod fault;
 mod model;
 mod numeric;
+mod open;
 mod pmf;
 mod prior;
 mod recipe;
 mod rescale;
+mod statement;
 mod summed;
 mod tensor;
 mod transform;
 mod wrappers;
 
+pub use audit::Findings;
 pub use compile::{Column, Outputs, Place, Rejection, Role};
 pub use define::{Multivariate, Univariate};
 pub use density::{Density, DensityEvaluator, Labelling, Reading};
@@ -33,11 +37,13 @@ pub use distribution::{Distribution, Tail};
 pub use domain::{Bound, Domain};
 pub use error::{Error, Origin, Result, Source, readable};
 pub use family::{Family, Slot};
-pub use model::{About, Context, Mark, Model, Naming, Stage, Statement, Subject};
+pub use model::{Context, Mark, Model, Naming, Stage, Subject};
+pub use open::{DataSummary, OpenModel, Variable};
 pub use pmf::{
     Cdf, Evidence, Joint, Likelihood, LogLikelihood, Operand, Pmf, Suite, Value, linspace, log_sum_exp,
 };
 pub use priorly_graph::{Closure, Expr, Rng};
 pub use recipe::Recipe;
+pub use statement::{About, Statement};
 pub use summed::Summed;
 pub use tensor::{Tensor, element_name};

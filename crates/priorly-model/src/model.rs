@@ -1,12 +1,14 @@
 //! The model as a record, and the calls by which a front end fills it.
 
-use priorly_graph::{Expr, Range, Rng, Substitution};
+use priorly_graph::{Expr, Indices, Range, Rng, Substitution};
 
 use crate::check::{Check, Condition};
 use crate::compile::Role;
 use crate::distribution::Distribution;
 use crate::domain::Domain;
 use crate::error::{Error, Origin, Result};
+use crate::open::{DataSummary, Opener};
+use crate::statement::{About, Statement};
 use crate::tensor::{Tensor, element_name};
 
 /// An integer unknown stays within this, where a half can still be added to it exactly.
@@ -21,6 +23,8 @@ pub struct Model {
     pub(crate) checks: Vec<Check>,
     pub(crate) outputs: Vec<Output>,
     pub(crate) warnings: Vec<String>,
+    pub(crate) summaries: Vec<DataSummary>,
+    pub(crate) opener: Opener,
 }
 
 #[derive(Clone)]
@@ -49,51 +53,10 @@ impl Unknown {
 pub(crate) struct Output {
     pub name: String,
     pub shape: Vec<usize>,
+    /// Which elements are reported, if not all.
+    pub positions: Option<Indices>,
     pub value: Expr,
     pub role: Role,
-}
-
-/// Something that adds to the log density.
-#[derive(Clone)]
-pub struct Statement {
-    /// What it gives the density of.
-    pub about: About,
-    /// The variate's distribution, if it is a [`Family`](crate::Family)'s.
-    pub distribution: Option<Distribution>,
-    /// The log density of each element or item.
-    pub terms: Tensor,
-    /// Where it stands, and when it counts.
-    pub context: Context,
-}
-
-/// What a statement gives the density of, which tells a prior from a likelihood.
-#[derive(Clone)]
-pub enum About {
-    /// This value.
-    Variate(Tensor),
-    /// Some data, though it doesn't say which.
-    Data,
-    /// It doesn't say.
-    Unsaid,
-}
-
-impl Statement {
-    pub(crate) fn total(&self) -> Expr {
-        self.context.mask.select(self.terms.sum(), 0.0).repeat(self.context.rows).sum()
-    }
-
-    pub(crate) fn substituted(&self, substitution: &mut Substitution) -> Statement {
-        let context = Context { mask: substitution.apply(&self.context.mask), ..self.context.clone() };
-        let mut apply = |tensor: &Tensor| tensor.rewritten(|expr| substitution.apply(expr));
-        let about = if let About::Variate(variate) = &self.about {
-            About::Variate(apply(variate))
-        } else {
-            self.about.clone()
-        };
-        let distribution =
-            self.distribution.as_ref().map(|own| own.family.of(own.args.iter().map(&mut apply)));
-        Statement { about, distribution, terms: apply(&self.terms), context }
-    }
 }
 
 /// When something is computed.
@@ -218,6 +181,7 @@ impl Model {
         self.outputs.push(Output {
             name: name.to_owned(),
             shape: value.shape().to_vec(),
+            positions: None,
             value: value.flat()?,
             role,
         });
@@ -316,6 +280,7 @@ impl Model {
         self.require(context, variate, support, &|| {
             (naming(0), format!(" to come from this {} distribution", distribution.family.name()))
         })
+        .map_err(Error::outside_support)
     }
 
     /// The log density of each element or item of `variate`, with the arguments and the support checked.
@@ -332,12 +297,13 @@ impl Model {
         Ok(terms)
     }
 
-    /// States that `variate` comes from `distribution`.
+    /// States that `variate`, which is `declared` within some bounds, comes from `distribution`.
     pub fn add_observation(
         &mut self,
         context: &Context,
         distribution: Distribution,
         variate: Tensor,
+        declared: Option<[Tensor; 2]>,
         naming: Naming<'_>,
     ) -> Result<()> {
         let terms = self.log_density(context, &distribution, &variate, naming)?;
@@ -348,6 +314,7 @@ impl Model {
         self.statements.push(Statement {
             about: About::Variate(variate),
             distribution: Some(distribution),
+            declared,
             terms,
             context: context.clone(),
         });
@@ -356,7 +323,24 @@ impl Model {
 
     /// Adds `terms` to the log density.
     pub fn add_factor(&mut self, context: &Context, terms: Tensor, about: About) {
-        self.statements.push(Statement { about, distribution: None, terms, context: context.clone() });
+        self.add_statement(Statement {
+            about,
+            distribution: None,
+            declared: None,
+            terms,
+            context: context.clone(),
+        });
+    }
+
+    /// Adds a statement whose terms the front end has worked out and checked.
+    pub fn add_statement(&mut self, statement: Statement) {
+        self.statements.push(statement);
+    }
+
+    /// Not 0 in each row where one of the checks so far fails.
+    pub fn rejected_rows(&self) -> Expr {
+        let checks = self.checks.iter().filter(|check| check.is_run(check.stage));
+        checks.map(|check| check.mask.and(check.condition.failures())).sum()
     }
 
     /// A draw from `distribution`: made `now`, or else afresh for each draw that is kept.

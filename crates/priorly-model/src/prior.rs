@@ -2,8 +2,9 @@
 
 use priorly_graph::{Expr, Substitution, depends_on};
 
-use crate::domain::{Domain, span};
-use crate::model::{About, Model, Statement, Unknown};
+use crate::domain::Domain;
+use crate::model::{Model, Unknown};
+use crate::statement::{About, Statement};
 use crate::tensor::{Tensor, element_name};
 
 /// Stands for an unknown's element, so that it can be recognised in a variate. No arithmetic gives it by chance.
@@ -37,6 +38,7 @@ impl Model {
         let (mut statements, mut has_prior, mut bare) = (Vec::new(), vec![false; names.len()], None);
         for statement in &self.statements {
             match (&statement.about, statement.total().number()) {
+                (About::Mention(_), _) => {}
                 (About::Variate(variate), _) if variate.is_known() => {}
                 (About::Variate(variate), _) => {
                     for cell in variate.cells().map(|cell| marking.apply(&cell)) {
@@ -71,7 +73,7 @@ impl Model {
             .checks
             .iter()
             .filter(|check| statements.iter().any(|own| own.context.origin == check.origin));
-        let symbols: Vec<Expr> = self.unknowns.iter().map(|unknown| unknown.symbol.clone()).collect();
+        let symbols = self.symbols();
         let is_own = |needed: Vec<bool>| {
             symbols
                 .iter()
@@ -86,7 +88,7 @@ impl Model {
     /// Splits a prior into independent parts, the product of whose totals is its own. Unknowns whose
     /// distributions are known to integrate to 1 are left out.
     pub fn parts_to_normalise(&self) -> Vec<Model> {
-        let symbols: Vec<Expr> = self.unknowns.iter().map(|unknown| unknown.symbol.clone()).collect();
+        let symbols = self.symbols();
         let needs = |roots: Vec<Expr>| {
             (0..)
                 .zip(depends_on(&roots, &symbols))
@@ -134,20 +136,22 @@ impl Model {
 
 /// Whether the statement gives the whole unknown, once, a distribution that its declaration doesn't cut.
 fn integrates_to_one(statement: &Statement, unknown: &Unknown) -> bool {
-    let Statement { about: About::Variate(variate), distribution: Some(distribution), terms, context } =
-        statement
+    let Statement {
+        about: About::Variate(variate), distribution: Some(distribution), terms, context, ..
+    } = statement
     else {
         return false;
     };
     let args: Vec<Expr> = distribution.args().iter().flat_map(Tensor::cells).collect();
     let is_uncut = match (&unknown.domain, &distribution.support()) {
-        (Domain::Interval { low, high, .. }, Domain::Interval { low: least, high: most, .. }) => {
-            span(&low.value).high <= span(&least.value).low && span(&high.value).low >= span(&most.value).high
+        (Domain::Interval { .. }, Domain::Interval { .. }) => {
+            distribution.lies_within(&unknown.domain.ends())
         }
         (Domain::Scaled { .. }, Domain::Interval { .. }) => true,
         (declared, support) => std::mem::discriminant(declared) == std::mem::discriminant(support),
     };
     is_uncut
+        && !distribution.is_custom()
         && variate.is(&unknown.symbol)
         && (context.rows, context.mask.number()) == (1, Some(1.0))
         && terms.shape() == &variate.shape()[..variate.shape().len() - distribution.family().variate().rank]

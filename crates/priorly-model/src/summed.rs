@@ -5,7 +5,8 @@ use priorly_graph::{Expr, Incidence, Indices, Substitution, depends_on, terms_wi
 use crate::compile::Role;
 use crate::distributions::categorical;
 use crate::error::{Error, Result};
-use crate::model::{About, Context, Model, Stage, Unknown};
+use crate::model::{Context, Model, Stage, Unknown};
+use crate::statement::About;
 use crate::tensor::{Tensor, from_rows};
 
 /// The most combinations of values that are summed, and the most values of labels in all.
@@ -114,7 +115,7 @@ impl Model {
 fn by_label(total: &Expr, labels: &Unknown) -> Option<Result<Sum>> {
     let (symbol, len) = (&labels.symbol, labels.symbol.len());
     let (terms, rest) = terms_with(total, std::slice::from_ref(symbol));
-    let incidence = Incidence::of(&terms, symbol).filter(|own| len > 1 && !own.colours().contains(&1))?;
+    let incidence = Incidence::of(&terms, symbol).filter(|own| len > 1 && own.is_separate())?;
     if count(labels) > MOST_CASES || count(labels) * len as f64 > MOST_LABEL_VALUES {
         return None;
     }

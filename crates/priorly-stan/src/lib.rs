@@ -16,6 +16,7 @@
 mod checker;
 mod data;
 mod executor;
+mod flow;
 mod lexer;
 mod library;
 mod parser;
@@ -26,7 +27,8 @@ mod types;
 use std::sync::Arc;
 
 pub use data::Data;
-use priorly_model::{Model, Result, Source};
+use executor::{Opening, execute};
+use priorly_model::{Model, OpenModel, Result, Source};
 pub use suggest::suggest;
 
 /// Parsing, checking and running all recurse as deeply as their limits allow. Only what is used is touched.
@@ -35,7 +37,7 @@ const STACK_BYTES: usize = 256 << 20;
 /// A Stan program that has been parsed and type-checked. It can be bound to any number of data sets.
 pub struct StanProgram {
     source: Arc<Source>,
-    program: syntax::Program,
+    program: Arc<syntax::Program>,
 }
 
 impl StanProgram {
@@ -43,12 +45,17 @@ impl StanProgram {
     pub fn parse(name: &str, text: &str) -> Result<StanProgram> {
         let source = Arc::new(Source { name: name.to_owned(), text: text.to_owned() });
         let program = on_large_stack(|| checker::check(&source, parser::parse(&source)?))?;
-        Ok(StanProgram { source, program })
+        Ok(StanProgram { source, program: Arc::new(program) })
     }
 
     /// The model for these data. `seed` fixes any random draws in `transformed data`.
     pub fn bind(&self, data: &Data, seed: u64) -> Result<Model> {
-        on_large_stack(|| executor::execute(&self.source, &self.program, data, seed))
+        on_large_stack(|| execute(&self.source, &self.program, data, seed, Opening::None))?.closed()
+    }
+
+    /// [`StanProgram::bind`] for prediction, where the data may leave out the observed variables.
+    pub fn bind_open(&self, data: &Data, seed: u64) -> Result<OpenModel> {
+        on_large_stack(|| execute(&self.source, &self.program, data, seed, Opening::Missing))
     }
 
     /// The names in the `data` block.
@@ -61,8 +68,15 @@ impl StanProgram {
 }
 
 fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    const NAME: &str = "priorly-stan";
+    if std::thread::current().name() == Some(NAME) {
+        return work();
+    }
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = std::thread::Builder::new()
+            .name(NAME.to_owned())
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, work);
         thread
             .expect("a thread can be started")
             .join()

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use priorly_model::{Domain, Origin, Source};
 
+use crate::flow::Flow;
 use crate::library::{Builtin, DistributionCall};
 use crate::types::{Base, Type};
 
@@ -57,6 +58,7 @@ pub(crate) struct Program {
     pub blocks: [Vec<Statement>; Block::ALL.len()],
     /// Whether it calls `is_nan`, and so may expect NaN among its data.
     pub expects_nan: bool,
+    pub flow: Flow,
 }
 
 impl Program {
@@ -65,11 +67,13 @@ impl Program {
     }
 }
 
+pub(crate) type Parameter = (String, Type, Span);
+
 pub(crate) struct Function {
     pub name: String,
     pub span: Span,
     pub returns: Type,
-    pub parameters: Vec<(String, Type, Span)>,
+    pub parameters: Vec<Parameter>,
     pub body: Vec<Statement>,
 }
 

@@ -1,15 +1,19 @@
 //! What each command does, and how it shows its results.
 
+mod check;
 mod grid;
 mod log_prob;
 mod optimize;
+mod predict;
 mod rate;
 mod sample;
 mod summary;
 
+pub(crate) use check::check;
 pub(crate) use grid::grid;
 pub(crate) use log_prob::log_prob;
 pub(crate) use optimize::optimize;
+pub(crate) use predict::predict;
 use priorly::{Error, Settings};
 pub(crate) use rate::rate;
 pub(crate) use sample::{sample, summary};

@@ -2,28 +2,19 @@
 
 use std::sync::Arc;
 
-use priorly::files::{DrawsFile, read_draws};
-use priorly::{Error, Infer, Monitor, Settings, Summary};
+use priorly::files::read_draws;
+use priorly::{Error, Infer, Monitor, Settings, StepKind, Summary};
 
 use super::conclude;
 use super::summary::{as_json, as_text};
 use crate::arguments::{self, Shared};
-use crate::inputs::load_model;
+use crate::inputs::{create_output, load_model};
 use crate::{Outcome, progress, tell};
 
 pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<Outcome, Error> {
     let seed = shared.seed()?;
     let model = load_model(&arguments.input, seed)?;
-    if let Some(output) = arguments.output.as_ref().and_then(|output| output.canonicalize().ok()) {
-        let mut inputs = arguments.input.data.iter().chain([&arguments.input.model]);
-        if let Some(input) = inputs.find(|input| input.canonicalize().is_ok_and(|input| input == output)) {
-            return Err(Error::input(format!(
-                "the draws would replace {}, which is an input",
-                input.display()
-            )));
-        }
-    }
-    let mut file = arguments.output.as_deref().map(DrawsFile::create).transpose()?;
+    let mut file = create_output(arguments.output.as_deref(), &arguments.input, &[])?;
 
     let monitor = Arc::new(Monitor::default());
     let settings = Settings {
@@ -44,7 +35,7 @@ pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<O
     }
 
     let run = [("seed", seed), ("warmup", fit.warmup as u64)];
-    let outcome = report(&fit.summary, &run, shared, !arguments.no_summary)?;
+    let outcome = report(&fit.summary, &run, &fit.steps, shared, !arguments.no_summary)?;
     if fit.is_interrupted {
         tell("error", &format!("interrupted after {} draws of each chain", fit.draws.len()));
         return Ok(Outcome::Interrupted);
@@ -58,20 +49,30 @@ pub(crate) fn summary(arguments: &arguments::Summary, shared: &Shared) -> Result
     if draws.get("divergent__").is_none() {
         summary.warnings.push("there is no `divergent__` column, so divergences were not checked".to_owned());
     }
-    report(&summary, &[], shared, true)
+    report(&summary, &[], &[], shared, true)
 }
 
 /// Prints a summary, with facts about the `run` that made it, and its verdict.
-fn report(
+pub(super) fn report(
     summary: &Summary,
     run: &[(&str, u64)],
+    steps: &[(Vec<String>, StepKind)],
     shared: &Shared,
     with_variables: bool,
 ) -> Result<Outcome, Error> {
     let result = if shared.json {
-        as_json(summary, run, with_variables).to_string()
-    } else {
+        let mut result = as_json(summary, run, with_variables);
+        for (name, kind) in steps.iter().flat_map(|(names, kind)| names.iter().map(move |name| (name, kind)))
+        {
+            result["steps"][name] = format!("{kind:?}").into();
+        }
+        result.to_string()
+    } else if steps.iter().all(|block| matches!(block.1, StepKind::Nuts)) {
         as_text(summary, run, with_variables)
+    } else {
+        let blocks: Vec<String> =
+            steps.iter().map(|(names, kind)| format!("{kind:?} for {}", names.join(", "))).collect();
+        format!("{}\nSteps: {}.", as_text(summary, run, with_variables), blocks.join("; "))
     };
     conclude(&result, &summary.warnings, &summary.failures)
 }

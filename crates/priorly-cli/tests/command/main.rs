@@ -4,6 +4,7 @@ mod files;
 mod grid;
 mod log_prob;
 mod optimize;
+mod predict;
 mod rate;
 mod sample;
 

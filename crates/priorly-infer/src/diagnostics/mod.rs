@@ -8,7 +8,7 @@ mod verdict;
 use priorly_graph::Failure;
 use rayon::prelude::*;
 pub use variable::{Undefined, VariableSummary};
-pub(crate) use verdict::{Standard, some_of, too_many_divergences};
+pub(crate) use verdict::{Standard, TOLERABLE_RHAT, some_of, too_many_divergences};
 
 use crate::draws::Draws;
 use crate::nuts::MOST_DEPTH;

@@ -7,7 +7,7 @@ use super::{Summary, Undefined, VariableSummary, median};
 use crate::nuts::MOST_DEPTH;
 
 const GOOD_RHAT: f64 = 1.01;
-const TOLERABLE_RHAT: f64 = 1.05;
+pub(crate) const TOLERABLE_RHAT: f64 = 1.05;
 const FEWEST_EFFECTIVE: f64 = 400.0;
 /// With more parameters than this, some would pass `GOOD_RHAT` by chance.
 const MANY_PARAMETERS: usize = 1000;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use priorly_graph::{Expr, Indices};
 
-pub(crate) use items::{as_rows, from_rows, item_by_item, over_items};
+pub(crate) use items::{as_rows, from_rows, item_at, item_by_item, over_items};
 
 use crate::error::{Error, Result};
 

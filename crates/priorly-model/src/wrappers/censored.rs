@@ -65,6 +65,10 @@ impl Law for Censored {
         })))
     }
 
+    fn has_atoms(&self) -> bool {
+        true
+    }
+
     fn parts(&self, own: &Distribution) -> Vec<Distribution> {
         vec![unwrapped::<2>(&self.0, &own.args).0]
     }

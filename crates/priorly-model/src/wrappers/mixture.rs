@@ -112,6 +112,10 @@ impl Law for Mixture {
         })))
     }
 
+    fn has_atoms(&self) -> bool {
+        self.0.iter().any(|family| family.0.law.has_atoms())
+    }
+
     fn parts(&self, own: &Distribution) -> Vec<Distribution> {
         self.0
             .iter()

@@ -62,6 +62,10 @@ impl Law for Truncated {
         })))
     }
 
+    fn has_atoms(&self) -> bool {
+        self.0.0.law.has_atoms()
+    }
+
     fn parts(&self, own: &Distribution) -> Vec<Distribution> {
         vec![unwrapped::<2>(&self.0, &own.args).0]
     }

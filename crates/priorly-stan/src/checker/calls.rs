@@ -52,8 +52,11 @@ impl Checker<'_> {
                 Err(unknown("distribution", name, stems))
             });
         (*callee, call.ty) = found.map_err(|error| error.at(&call.span.origin(self.source)))?;
-        if is_truncated && !matches!(callee, Callee::Distribution(own) if own.family.has_tails()) {
-            return Err(self.error(call.span, format!("truncating `{name}` is not supported")));
+        if is_truncated && matches!(callee, Callee::Distribution(own) if !own.family.has_tails()) {
+            return Err(self.error(
+                call.span,
+                format!("`{name}` is not a distribution of one number, so it can't be truncated"),
+            ));
         }
         Ok(())
     }

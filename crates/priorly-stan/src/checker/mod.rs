@@ -38,7 +38,7 @@ pub(crate) fn check(source: &Arc<Source>, mut program: Program) -> Result<Progra
             statements.iter_mut().try_for_each(|statement| checker.top_level(statement))?;
         }
     }
-    Ok(Program { expects_nan: checker.expects_nan, ..program })
+    Ok(Program { expects_nan: checker.expects_nan, flow: crate::flow::follow(&program), ..program })
 }
 
 struct Signature {

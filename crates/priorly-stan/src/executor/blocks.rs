@@ -2,41 +2,65 @@
 
 use std::sync::Arc;
 
-use priorly_model::{Domain, Error, Model, Result, Rng, Role, Source, Stage, Subject, Tensor, element_name};
+use priorly_model::{
+    Domain, Error, OpenModel, Result, Rng, Role, Source, Stage, Subject, Tensor, Variable, element_name,
+};
 use rand::SeedableRng;
 
-use super::loops::MOST_STEPS;
-use super::{Executor, Frame, checked_size};
+use super::{Executor, checked_size};
 use crate::data::Data;
+use crate::on_large_stack;
 use crate::suggest::suggest;
 use crate::syntax::{Block, Constraint, Declaration, Expression, Program, Span, Statement};
 use crate::types::Base;
 
-pub(crate) fn execute(source: &Arc<Source>, program: &Program, data: &Data, seed: u64) -> Result<Model> {
-    let mut executor = Executor {
-        source,
-        program,
-        model: Model::new(),
-        data_rng: None,
-        stage: Stage::Density,
-        span: Span::default(),
-        variables: Vec::new(),
-        mask: 1.0.into(),
-        frame: Frame::new(0, 0),
-        trace: None,
-        steps_left: MOST_STEPS,
-        has_read_data: false,
-    };
-    executor.introduce(Block::Data, |executor, declaration| executor.bind(declaration, data))?;
+/// Which observed variables are left as symbols.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Opening {
+    None,
+    Missing,
+    /// The generated quantities are then left out.
+    All,
+}
+
+pub(crate) fn execute(
+    source: &Arc<Source>,
+    program: &Arc<Program>,
+    data: &Data,
+    seed: u64,
+    opening: Opening,
+) -> Result<OpenModel> {
+    let (mut executor, mut open, mut rows) = (Executor::new(source, program), Vec::new(), Vec::new());
+    executor.introduce(Block::Data, |executor, declaration| {
+        let (shape, is_given) =
+            (executor.declared_shape(declaration)?, data.entry(&declaration.name).is_some());
+        let is_observed = program.flow.observed.contains(&executor.variables.len()) && !shape.contains(&0);
+        rows.extend(shape.first().filter(|_| is_observed));
+        if !is_observed || opening == Opening::None || opening == Opening::Missing && is_given {
+            return executor.bind(declaration, data);
+        }
+        let values = is_given.then(|| executor.bind(declaration, data)?.flat()).transpose()?;
+        let domain = executor.whole_domain(declaration, &shape)?;
+        open.push(Variable::new(&declaration.name, executor.context().origin, &shape, domain, values));
+        Ok(open[open.len() - 1].tensor())
+    })?;
     executor.data_rng = Some(Rng::seed_from_u64(seed));
     executor.compute(Block::TransformedData, None)?;
     executor.data_rng = None;
     executor.introduce(Block::Parameters, Executor::add_unknown)?;
     executor.compute(Block::TransformedParameters, Some(Role::Derived))?;
     executor.scope(program.block(Block::Model))?;
-    executor.stage = Stage::Generated;
-    executor.compute(Block::GeneratedQuantities, Some(Role::Generated))?;
-    Ok(executor.model)
+    executor.add_summaries(&rows);
+    if opening != Opening::All {
+        executor.stage = Stage::Generated;
+        executor.compute(Block::GeneratedQuantities, Some(Role::Generated))?;
+    }
+    let (source, program, data) = (source.clone(), program.clone(), data.clone());
+    executor.model.set_opener(move || {
+        let open = on_large_stack(|| execute(&source, &program, &data, seed, Opening::All));
+        open.map_err(|error| error.reworded(|message| format!("with the observed data left open, {message}")))
+    });
+    Ok(OpenModel::new(executor.model, open))
 }
 
 fn declarations(statements: &[Statement]) -> impl Iterator<Item = (&Declaration, Span)> {
@@ -48,12 +72,13 @@ impl<'a> Executor<'a> {
     fn introduce(
         &mut self,
         block: Block,
-        value: impl Fn(&mut Self, &'a Declaration) -> Result<Tensor>,
+        mut value: impl FnMut(&mut Self, &'a Declaration) -> Result<Tensor>,
     ) -> Result<()> {
         for (declaration, span) in declarations(self.program.block(block)) {
             let value = self.at(span, |executor| value(executor, declaration))?;
+            let bounds = self.at(span, |executor| executor.domain(declaration, value.shape()))?.ends();
             self.has_read_data = block == Block::Data;
-            self.push_variable(value);
+            self.push_variable(value, Some(bounds));
         }
         Ok(())
     }
@@ -68,6 +93,7 @@ impl<'a> Executor<'a> {
             let value = self.variables[index].value.clone();
             self.at(span, |executor| {
                 executor.check_constraint(declaration, &value, "")?;
+                executor.variables[index].bounds = Some(executor.domain(declaration, value.shape())?.ends());
                 role.map_or(Ok(()), |role| executor.model.add_output(&declaration.name, &value, role))
             })?;
         }
@@ -114,6 +140,13 @@ impl<'a> Executor<'a> {
         })
     }
 
+    /// [`Executor::domain`], which holds only whole numbers for an `int`.
+    fn whole_domain(&mut self, declaration: &'a Declaration, shape: &[usize]) -> Result<Domain> {
+        let domain = self.domain(declaration, shape)?;
+        let [low, high] = domain.ends();
+        Ok(if declaration.base == Base::Int { Domain::integers(low, high) } else { domain })
+    }
+
     fn require_named(&mut self, name: &str, value: &Tensor, domain: &Domain, reason: &str) -> Result<()> {
         self.model
             .require(&self.context(), value, domain, &|| (Subject(name.to_owned()), reason.to_owned()))
@@ -130,11 +163,7 @@ impl<'a> Executor<'a> {
 
     fn add_unknown(&mut self, declaration: &'a Declaration) -> Result<Tensor> {
         let shape = self.declared_shape(declaration)?;
-        let mut domain = self.domain(declaration, &shape)?;
-        if declaration.base == Base::Int {
-            let [low, high] = domain.ends();
-            domain = Domain::integers(low, high);
-        }
+        let domain = self.whole_domain(declaration, &shape)?;
         if let Domain::Scaled { multiplier, .. } = &domain {
             self.require_named("multiplier", multiplier, &Domain::positive(), "")?;
         }

@@ -1,18 +1,16 @@
 //! Runs the statements that add to the density, and records what each is about.
 
-use priorly_model::{About, Domain, Result, Tensor};
+use priorly_model::{About, Domain, Error, Result, Statement, Tensor};
 
 use super::Executor;
 use crate::library::Call;
 use crate::syntax::{Callee, Expression, Form, Span};
 
 /// Whether this calls an `_lpdf` or an `_lpmf`.
-fn is_density(expression: &Expression) -> bool {
+pub(super) fn is_density(expression: &Expression) -> bool {
     match &expression.kind {
         Form::Call { callee: Callee::Distribution(call), .. } => call.is_density(),
-        Form::Call { callee: Callee::User(_), name, .. } => {
-            ["_lpdf", "_lpmf", "_lupdf", "_lupmf"].iter().any(|end| name.ends_with(end))
-        }
+        Form::Call { callee: Callee::User(_), name, .. } => crate::flow::is_density(name),
         _ => false,
     }
 }
@@ -62,21 +60,56 @@ impl<'a> Executor<'a> {
             unreachable!("the parser made a call")
         };
         let args = self.evaluate_all(written)?;
-        let family = match callee {
-            Callee::Distribution(family) => family,
-            Callee::User(index) => {
-                let (about, terms) = (About::Variate(args[0].clone()), self.call(*index, args)?);
-                self.model.add_factor(&self.context(), terms, about);
-                return Ok(());
+        let declared = self.declared(&written[0]);
+        match callee {
+            Callee::Distribution(family) => {
+                let (variate, mut distribution, naming) =
+                    family.prepare(&mut Call { executor: self, args, written })?;
+                if let Some([low, high]) = self.limits(truncation, &variate, written[0].span)? {
+                    distribution = distribution.truncated(low, high);
+                }
+                self.model.add_observation(&self.context(), distribution, variate, declared, &naming)
+            }
+            &Callee::User(index) => {
+                let (variate, mut distribution) =
+                    (args[0].clone(), self.distribution(index, &args, declared.as_ref()));
+                let mut terms = self.call(index, args, written)?;
+                if let Some([low, high]) = self.limits(truncation, &variate, written[0].span)? {
+                    let kept = distribution.log_probability_between(low.clone(), high.clone())?;
+                    terms =
+                        Tensor::scalar(terms.get(0) - variate.combine(&kept, |_, kept| kept.clone())?.sum());
+                    distribution = distribution.truncated(low, high);
+                }
+                let (about, distribution, context) =
+                    (About::Variate(variate), Some(distribution), self.context());
+                self.model.add_statement(Statement { about, distribution, declared, terms, context });
+                Ok(())
             }
             Callee::Builtin(_) | Callee::Unresolved => unreachable!("the checker found a density"),
-        };
-        let (variate, distribution, naming) = family.prepare(&mut Call { executor: self, args, written })?;
-        let distribution = match self.limits(truncation, &variate, written[0].span)? {
-            Some([low, high]) => distribution.truncated(low, high),
-            None => distribution,
-        };
-        self.model.add_observation(&self.context(), distribution, variate, &naming)
+        }
+    }
+
+    /// Records that a user's density is used inside an expression, so that it can be checked.
+    pub(super) fn mention(&mut self, index: usize, args: &[Tensor], variate: &Expression) {
+        let declared = self.declared(variate);
+        let (about, distribution) =
+            (About::Mention(args[0].clone()), Some(self.distribution(index, args, declared.as_ref())));
+        self.model.add_statement(Statement {
+            about,
+            distribution,
+            declared,
+            terms: 0.0.into(),
+            context: self.context(),
+        });
+    }
+
+    /// The bounds within which a variable, or a part of one, is declared.
+    pub(super) fn declared(&self, written: &Expression) -> Option<[Tensor; 2]> {
+        match &written.kind {
+            Form::Variable { slot, .. } => self.variables[self.frame.first_variable + slot].bounds.clone(),
+            Form::Index { base, .. } => self.declared(base).filter(shared_by_elements),
+            _ => None,
+        }
     }
 
     /// The ends of a truncation, between which `variate` is required to lie.
@@ -92,7 +125,12 @@ impl<'a> Executor<'a> {
         };
         let (low, high) = (limit(low, f64::NEG_INFINITY)?, limit(high, f64::INFINITY)?);
         let kept = Domain::between(low.clone(), high.clone());
-        self.require(variate, &kept, span, || " to lie within its truncation".to_owned())?;
+        self.require(variate, &kept, span, || " to lie within its truncation".to_owned())
+            .map_err(Error::outside_support)?;
         Ok(Some([low, high]))
     }
+}
+
+pub(super) fn shared_by_elements(bounds: &[Tensor; 2]) -> bool {
+    bounds.iter().all(|bound| bound.shape().is_empty())
 }

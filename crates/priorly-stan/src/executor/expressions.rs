@@ -1,8 +1,10 @@
 //! Evaluates expressions and calls.
 
-use priorly_model::{Error, Expr, Result, Tensor};
+use priorly_model::{Error, Expr, Result, Stage, Tensor};
 
+use super::density::is_density;
 use super::{Executor, Frame};
+use crate::flow::Site;
 use crate::library::Call;
 use crate::syntax::{Callee, Expression, Form};
 
@@ -19,11 +21,14 @@ impl<'a> Executor<'a> {
     }
 
     pub(super) fn evaluate(&mut self, expression: &'a Expression) -> Result<Tensor> {
+        let site = Site::Value(expression.span.start, expression.span.end);
         self.at(expression.span, |executor| match &expression.kind {
             Form::Number(value) => Ok(Tensor::scalar(*value)),
             Form::Variable { slot, .. } => executor.read(*slot, expression.span, &[]),
             Form::Index { base, indices } => match base.kind {
-                Form::Variable { slot, .. } => executor.read(slot, base.span, indices),
+                Form::Variable { slot, .. } => executor
+                    .read(slot, base.span, indices)
+                    .inspect(|value| executor.record(site, value, None)),
                 _ => {
                     let value = executor.evaluate(base)?;
                     executor.select_written(value.shape(), base.span, indices)?.read(&value)
@@ -31,14 +36,25 @@ impl<'a> Executor<'a> {
             },
             Form::Call { args: written, callee, .. } => {
                 let args = executor.evaluate_all(written)?;
-                match callee {
+                let size = args.first().map(Tensor::size);
+                let value = match callee {
                     Callee::Builtin(builtin) => builtin.run(&mut Call { executor, args, written }),
                     Callee::Distribution(distribution) => {
                         distribution.run(&mut Call { executor, args, written })
                     }
-                    Callee::User(index) => executor.call(*index, args),
+                    Callee::User(index) => {
+                        if is_density(expression)
+                            && executor.frame.depth == 0
+                            && executor.stage == Stage::Density
+                            && executor.data_rng.is_none()
+                        {
+                            executor.mention(*index, &args, &written[0]);
+                        }
+                        executor.call(*index, args, written)
+                    }
                     Callee::Unresolved => unreachable!("the checker resolves every call"),
-                }
+                };
+                value.inspect(|value| executor.record(site, value, size))
             }
             Form::Conditional(parts) => executor.conditional(parts),
             Form::Array(items) | Form::Row(items) => {
@@ -62,7 +78,8 @@ impl<'a> Executor<'a> {
         }
     }
 
-    pub(super) fn call(&mut self, index: usize, args: Vec<Tensor>) -> Result<Tensor> {
+    /// The arguments keep the bounds of the variables that they are `written` as.
+    pub(super) fn call(&mut self, index: usize, args: Vec<Tensor>, written: &[Expression]) -> Result<Tensor> {
         let function = &self.program.functions[index];
         self.take_step()?;
         if self.frame.depth >= MOST_CALL_DEPTH {
@@ -75,9 +92,10 @@ impl<'a> Executor<'a> {
             );
         }
         let (first, mask) = (self.variables.len(), self.mask.clone());
+        let mut bounds = written.iter().map(|arg| self.declared(arg)).collect::<Vec<_>>().into_iter();
         let inner = Frame::new(first, self.frame.depth + 1);
         let outer = std::mem::replace(&mut self.frame, inner);
-        args.into_iter().for_each(|value| self.push_variable(value));
+        args.into_iter().for_each(|value| self.push_variable(value, bounds.next().flatten()));
         self.scope(&function.body)?;
         self.variables.truncate(first);
         self.mask = mask;

@@ -4,6 +4,7 @@ use priorly_model::{Error, Expr, Result, Tensor, readable};
 
 use super::Executor;
 use super::carries;
+use super::density::shared_by_elements;
 use super::indexing::Pick;
 use super::trace::{Trace, untraceable};
 use crate::syntax::{Expression, ForLoop, Passes, Statement};
@@ -130,7 +131,9 @@ impl<'a> Executor<'a> {
             None => Tensor::scalar(&index),
         };
         self.has_read_data = source.holds_data || self.has_read_data && self.frame.depth > 0;
-        self.push_variable(value);
+        let bounds =
+            if let Passes::Elements(written) = &for_loop.over { self.declared(written) } else { None };
+        self.push_variable(value, bounds.filter(shared_by_elements));
         self.statement(&for_loop.body).map_err(|error| {
             match index.number().filter(|_| source.container.is_none()) {
                 Some(index) => error.reworded(|message| {
@@ -148,6 +151,7 @@ impl<'a> Executor<'a> {
     fn try_trace(&mut self, for_loop: &'a ForLoop, source: &Source, rows: usize) -> bool {
         let (mark, variables, frame, mask) =
             (self.model.mark(), self.variables.len(), self.frame.clone(), self.mask.clone());
+        let records = self.records.len();
         self.trace = Some(Trace::new(rows, frame.first_variable, &for_loop.assigns));
         let traced = super::checked_size(&[rows])
             .and_then(|_| self.pass(for_loop, source, (0..rows).map(|step| step as f64).collect()));
@@ -166,6 +170,7 @@ impl<'a> Executor<'a> {
         });
         let Ok(results) = results else {
             self.model.roll_back(mark);
+            self.records.truncate(records);
             return false;
         };
         results.into_iter().for_each(|(variable, value)| self.variables[variable].value = value);

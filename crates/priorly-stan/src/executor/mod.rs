@@ -7,9 +7,11 @@ mod blocks;
 mod carries;
 mod density;
 mod expressions;
+mod families;
 mod indexing;
 mod loops;
 mod statements;
+mod summaries;
 mod trace;
 
 use std::sync::Arc;
@@ -19,7 +21,7 @@ use priorly_model::{
     Context, Domain, Error, Expr, Model, Result, Rng, Source, Stage, Subject, Tensor, readable,
 };
 
-pub(crate) use self::blocks::execute;
+pub(crate) use self::blocks::{Opening, execute};
 use self::trace::Trace;
 use crate::syntax::{Expression, Program, Span};
 
@@ -28,7 +30,7 @@ const MOST_ELEMENTS: usize = 500_000_000;
 
 pub(crate) struct Executor<'a> {
     source: &'a Arc<Source>,
-    program: &'a Program,
+    program: &'a Arc<Program>,
     pub model: Model,
     /// In `transformed data`, where draws are made at once, their generator.
     pub data_rng: Option<Rng>,
@@ -43,6 +45,7 @@ pub(crate) struct Executor<'a> {
     steps_left: usize,
     /// Whether the statement being run has read a variable that holds data.
     has_read_data: bool,
+    records: Vec<summaries::Record>,
 }
 
 struct Variable {
@@ -51,6 +54,8 @@ struct Variable {
     mask: Expr,
     /// Whether it is data, or was computed from any.
     holds_data: bool,
+    /// The bounds within which it is declared, if it can have any.
+    bounds: Option<[Tensor; 2]>,
 }
 
 /// The state of the function being run, or of the blocks.
@@ -98,6 +103,24 @@ pub(crate) fn checked_size(shape: &[usize]) -> Result<usize> {
 }
 
 impl<'a> Executor<'a> {
+    fn new(source: &'a Arc<Source>, program: &'a Arc<Program>) -> Self {
+        Executor {
+            source,
+            program,
+            model: Model::new(),
+            data_rng: None,
+            stage: Stage::Density,
+            span: Span::default(),
+            variables: Vec::new(),
+            mask: 1.0.into(),
+            frame: Frame::new(0, 0),
+            trace: None,
+            steps_left: loops::MOST_STEPS,
+            has_read_data: false,
+            records: Vec::new(),
+        }
+    }
+
     pub(crate) fn text(&self) -> &'a str {
         &self.source.text
     }
@@ -123,8 +146,13 @@ impl<'a> Executor<'a> {
         }
     }
 
-    fn push_variable(&mut self, value: Tensor) {
-        self.variables.push(Variable { value, mask: self.mask.clone(), holds_data: self.has_read_data });
+    fn push_variable(&mut self, value: Tensor, bounds: Option<[Tensor; 2]>) {
+        self.variables.push(Variable {
+            value,
+            mask: self.mask.clone(),
+            holds_data: self.has_read_data,
+            bounds,
+        });
     }
 
     fn is_unreached(&self) -> bool {

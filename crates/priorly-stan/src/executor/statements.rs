@@ -5,6 +5,7 @@ use priorly_model::{Error, Expr, Result, Tensor, readable};
 use super::Executor;
 use super::expressions::choose;
 use super::trace::untraceable;
+use crate::flow::Site;
 use crate::syntax::{Action, Declaration, Printable, Statement};
 
 /// How many elements of a container `print` and `reject` show.
@@ -46,7 +47,13 @@ impl<'a> Executor<'a> {
                     self.mask = after_then.or(after_otherwise);
                 }
             }
-            Action::For(for_loop) => self.for_loop(for_loop)?,
+            Action::For(for_loop) => {
+                self.for_loop(for_loop)?;
+                for &slot in for_loop.assigns.iter().filter(|_| !self.program.flow.summaries.is_empty()) {
+                    let value = self.variables[self.frame.first_variable + slot].value.clone();
+                    self.record(Site::Loop(self.span.start, slot), &value, None);
+                }
+            }
             Action::While { condition, body } => self.while_loop(condition, body)?,
             Action::Scope(statements) => self.scope(statements)?,
             Action::Return(value) => {
@@ -95,7 +102,7 @@ impl<'a> Executor<'a> {
             same_size(&format!("`{}`", declaration.name), value.shape(), &given)?;
             value = given;
         }
-        self.push_variable(value);
+        self.push_variable(value, None);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use priorly_graph::Failure;
-use priorly_infer::{Batch, SAMPLER_COLUMNS, Sink};
+use priorly_infer::{Batch, Sink};
 use priorly_model::Column;
 use rayon::prelude::*;
 use tempfile::TempPath;
@@ -80,11 +80,11 @@ fn failure(path: &Path, error: io::Error) -> Failure {
 }
 
 impl Sink for DrawsFile {
-    fn begin(&mut self, variables: &[Column]) -> Result<(), Failure> {
+    fn begin(&mut self, statistics: &[String], variables: &[Column]) -> Result<(), Failure> {
         self.file.set_len(0).and_then(|()| self.file.rewind()).map_err(|error| failure(&self.path, error))?;
         let names = [".chain", ".iteration"]
             .into_iter()
-            .chain(SAMPLER_COLUMNS)
+            .chain(statistics.iter().map(String::as_str))
             .chain(variables.iter().map(|column| column.name.as_str()));
         let mut header = csv::Writer::from_writer(&self.file);
         header

@@ -2,7 +2,10 @@
 
 mod bias;
 mod hard_targets;
+mod integers;
+mod invariance;
 mod runs;
+mod steps;
 
 use priorly::{Data, Fit, Infer, Model, Settings, StanProgram};
 

@@ -86,7 +86,7 @@ fn a_generated_quantity_that_fails_is_nan_and_is_counted() {
 struct Stopper(Arc<Monitor>, usize);
 
 impl Sink for Stopper {
-    fn begin(&mut self, _: &[Column]) -> Result<(), Failure> {
+    fn begin(&mut self, _: &[String], _: &[Column]) -> Result<(), Failure> {
         Ok(())
     }
 
