@@ -11,8 +11,6 @@ use crate::team::{Team, on_threads};
 use crate::warmup::{TARGETS, Warmup};
 
 const POINTS: usize = 8;
-/// The iterations that bring the points near the posterior.
-const ITERATIONS: usize = 60;
 /// The counted work that may go on probing coordinates, and the fewest that are probed.
 const PROBING: (f64, usize) = (3e9, 50);
 /// Two places far out: for a plain unknown, and for the logarithm of one that has a bound.
@@ -35,7 +33,7 @@ pub(crate) fn check(model: &Model, seed: u64, threads: Option<usize>) -> Result<
         let dispersed = points(&team);
         let unconstrained = unconstrained(&plan, &dispersed[0])?;
         if model.dimension() > 0 && unconstrained.is_empty() && model.has_bounded_data() {
-            Warmup::new(&mut team, Stream::Metric.rng(seed), TARGETS[0]).run_exactly(ITERATIONS)?;
+            Warmup::new(&mut team, Stream::Metric.rng(seed), TARGETS[0]).run()?;
         }
         let typical = if unconstrained.is_empty() { points(&team) } else { Vec::new() };
         let mut findings = model.audit(&dispersed, &typical, seed);

@@ -308,7 +308,7 @@ fn restart_note(Summary { divergences, stalled_draws, chains, draws, .. }: &Summ
 }
 
 /// One warning for each line whose checks have failed.
-fn by_line(
+pub(crate) fn by_line(
     checks: &[Rejection],
     counts: impl Iterator<Item = u64>,
     effect: impl Fn(u64) -> String,

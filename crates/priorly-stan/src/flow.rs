@@ -24,6 +24,8 @@ pub(crate) enum Site {
 pub(crate) struct Flow {
     /// The positions in the `data` block of the variables that are given a distribution.
     pub observed: BTreeSet<usize>,
+    /// Each user's density, with each variable that it is given, by its position among the data and then the unknowns.
+    pub variates: BTreeSet<(usize, usize)>,
     /// Each summary that matters, and the text that names it.
     pub summaries: BTreeMap<Site, Span>,
 }
@@ -33,6 +35,8 @@ pub(crate) struct Flow {
 struct Origins {
     /// Its first container, or else its first scalar: whether it is one, and its position if it is data.
     lead: Option<(bool, Option<usize>)>,
+    /// The position of the data or the unknown that it is, or is a part of.
+    plain: Option<usize>,
     has_data: bool,
     summaries: BTreeSet<Site>,
 }
@@ -43,7 +47,7 @@ impl Origins {
             self.lead = other.lead;
         }
         self.summaries.extend(other.summaries);
-        Origins { has_data: self.has_data || other.has_data, ..self }
+        Origins { has_data: self.has_data || other.has_data, plain: None, ..self }
     }
 }
 
@@ -57,6 +61,8 @@ struct Follower<'a> {
     /// The functions being followed.
     calls: Vec<usize>,
     calls_left: usize,
+    /// How many data and unknowns there have been.
+    declared: usize,
 }
 
 #[derive(Default)]
@@ -69,8 +75,16 @@ struct Frame<'a> {
 
 pub(crate) fn follow(program: &Program) -> Flow {
     let (flow, names, frame, calls) = Default::default();
-    let mut follower =
-        Follower { program, block: Block::Data, flow, names, frame, calls, calls_left: MOST_CALLS };
+    let mut follower = Follower {
+        program,
+        block: Block::Data,
+        flow,
+        names,
+        frame,
+        calls,
+        calls_left: MOST_CALLS,
+        declared: 0,
+    };
     for block in
         [Block::Data, Block::TransformedData, Block::Parameters, Block::TransformedParameters, Block::Model]
     {
@@ -78,10 +92,6 @@ pub(crate) fn follow(program: &Program) -> Flow {
         program.block(block).iter().for_each(|statement| follower.statement(statement));
     }
     follower.flow
-}
-
-pub(crate) fn is_density(name: &str) -> bool {
-    ["_lpdf", "_lpmf", "_lupdf", "_lupmf"].iter().any(|end| name.ends_with(end))
 }
 
 /// Whether any of `indices` reads a variable whose slot `is_meant`.
@@ -113,16 +123,19 @@ impl<'a> Follower<'a> {
     fn statement(&mut self, statement: &'a Statement) {
         match &statement.kind {
             Action::Declare(declaration) => {
-                let (is_container, position) = (!declaration.ty().is_scalar(), self.frame.variables.len());
+                let (is_container, position) = (!declaration.ty().is_scalar(), self.declared);
+                self.declared += usize::from(matches!(self.block, Block::Data | Block::Parameters));
+                let plain = Some(position);
                 let origins = match (&declaration.value, self.block) {
                     (Some(value), _) => self.kept(value),
                     (_, Block::Data) => Origins {
                         lead: Some((is_container, Some(position))),
+                        plain,
                         has_data: true,
                         ..Origins::default()
                     },
                     (_, Block::Parameters) => {
-                        Origins { lead: Some((is_container, None)), ..Origins::default() }
+                        Origins { lead: Some((is_container, None)), plain, ..Origins::default() }
                     }
                     _ => Origins::default(),
                 };
@@ -220,11 +233,9 @@ impl<'a> Follower<'a> {
             Form::Conditional(parts) => self.all(&parts[1..]),
             Form::Array(parts) | Form::Row(parts) => self.all(parts),
             Form::Call { name, args, callee } => {
-                let is_scored = is_density(name)
-                    || matches!(callee, Callee::Distribution(own) if own.is_density())
-                    || matches!(callee, Callee::User(own) if is_density(&self.program.functions[*own].name));
+                let is_scored = self.program.is_density(callee);
                 if is_scored || name.ends_with("_lcdf") || name.ends_with("_lccdf") {
-                    return self.density(args, is_scored);
+                    return self.density(callee, args, is_scored);
                 }
                 let origins = match callee {
                     Callee::User(index) => self.call(*index, args),
@@ -243,9 +254,12 @@ impl<'a> Follower<'a> {
     }
 
     /// A summary matters in a likelihood's arguments, but not in a prior, nor as a sufficient statistic.
-    fn density(&mut self, args: &'a [Expression], is_scored: bool) -> Origins {
+    fn density(&mut self, callee: &Callee, args: &'a [Expression], is_scored: bool) -> Origins {
         let Some((written, rest)) = args.split_first() else { return Origins::default() };
         let (mut variate, mut rest) = (self.value(written), self.all(rest));
+        if let (Callee::User(index), Some(position)) = (callee, variate.plain) {
+            self.flow.variates.insert((*index, position));
+        }
         match variate.lead {
             Some((is_container, Some(position))) if self.block != Block::TransformedData => {
                 self.flow.observed.extend((is_scored || is_container).then_some(position));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use priorly_model::{Domain, Origin, Source};
 
 use crate::flow::Flow;
-use crate::library::{Builtin, DistributionCall};
+use crate::library::{Builtin, DistributionCall, Use};
 use crate::types::{Base, Type};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -62,6 +62,17 @@ pub(crate) struct Program {
 }
 
 impl Program {
+    /// Whether it is an `_lpdf` or an `_lpmf`.
+    pub(crate) fn is_density(&self, callee: &Callee) -> bool {
+        match callee {
+            Callee::Distribution(call) => call.is_density(),
+            Callee::User(index) => {
+                Use::of(&self.functions[*index].name).is_some_and(|own| own.1 == Use::LogDensity)
+            }
+            _ => false,
+        }
+    }
+
     pub(crate) fn block(&self, block: Block) -> &[Statement] {
         &self.blocks[block as usize]
     }
@@ -218,4 +229,6 @@ pub(crate) enum Callee {
     Builtin(&'static Builtin),
     Distribution(DistributionCall),
     User(usize),
+    /// A tail or a draw that is not defined, and so is computed from this user's density.
+    Derived(usize, Use),
 }

@@ -44,5 +44,13 @@ pub use priorly_stan::{Data, StanProgram, suggest};
 struct RustPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/distributions.md")]
+struct DistributionsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/steps.md")]
+struct StepsPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/think-bayes.md")]
 struct ThinkBayesPage;

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::intern::Interner;
-use super::lookups::before_lookup;
+use super::lookups::{before_choice, before_lookup};
 use crate::expr::{Expr, Id, Indices, Op, Reduction};
 use crate::primitive::Primitive::{self, *};
 use crate::walk::{ordered, ordered_until};
@@ -135,6 +135,7 @@ fn rearrange(expr: &Expr) -> Option<Expr> {
     match (expr.op(), expr.args()) {
         (Op::Map(primitive), args) => cancel(*primitive, args)
             .or_else(|| before_lookup(expr))
+            .or_else(|| before_choice(expr))
             .or_else(|| hoist(*primitive, args, expr.len())),
         (Op::Reduce(Reduction::Sum) | Op::TransposeTimes(_) | Op::Scatter(_), [arg])
             if arg.len() >= expr.len() =>
@@ -169,6 +170,8 @@ fn hoist(primitive: Primitive, args: &[Expr], len: usize) -> Option<Expr> {
         return None;
     }
     let parts: Vec<Option<(Expr, &Expr)>> = args.iter().map(scaled).collect();
+    let squared =
+        |position: usize| args[position].applies(Square).map(|args| &args[0]).filter(|root| root.len() > 1);
     Some(match (primitive, parts.as_slice()) {
         // The derivatives need the reciprocal anyway, and a scalar's is hoisted.
         (Div, _) => &args[0] * args[1].recip(),
@@ -176,6 +179,13 @@ fn hoist(primitive: Primitive, args: &[Expr], len: usize) -> Option<Expr> {
             let rest = if primitive == Neg { (*core).clone() } else { Expr::map(primitive, &[core]) };
             Expr::map(primitive, &[scale]) * rest
         }
+        // These bring a density that is spelt with a variance to the same work as one with a scale.
+        (Log, [Some((scale, core))]) if scale.range().low > 0.0 && core.range().low > 0.0 => {
+            scale.ln() + core.ln()
+        }
+        (Log, [None]) => 2.0 * squared(0).filter(|root| root.range().low > 0.0)?.ln(),
+        (Recip, [None]) => squared(0)?.recip().square(),
+        (Mul, [None, None]) => (squared(0)? * squared(1)?).square(),
         (Mul, [Some((a, first)), Some((b, second))]) => (a * b) * (*first * *second),
         (Mul, [Some((scale, core)), None] | [None, Some((scale, core))]) => {
             let other = &args[usize::from(parts[0].is_some())];

@@ -1,6 +1,7 @@
-//! Makes indexing by unknown labels cheaper.
+//! Moves work from the rows to the few values that they are chosen from.
 
 use crate::expr::{Expr, Op};
+use crate::primitive::Primitive::Select;
 use crate::walk::transform;
 
 /// From a vector this short, selecting is faster than indexing, and keeps the rows in one stage.
@@ -17,6 +18,21 @@ pub(super) fn before_lookup(expr: &Expr) -> Option<Expr> {
     };
     let tables: Vec<&Expr> = expr.args().iter().map(whole).collect::<Option<_>>()?;
     (table.len() < positions.len()).then(|| Expr::map(primitive, &tables).look_up(positions))
+}
+
+/// A function of a choice between two scalars, as a choice between that function's values.
+pub(super) fn before_choice(expr: &Expr) -> Option<Expr> {
+    let Op::Map(primitive) = *expr.op() else { return None };
+    let condition = &expr.args().iter().find(|arg| arg.len() > 1)?.applies(Select)?[0];
+    let branch = |position: usize| {
+        let chosen = |arg| match Expr::applies(arg, Select) {
+            _ if Expr::len(arg) == 1 => Some(arg),
+            Some(parts) if parts[0].is(condition) && parts[position].len() == 1 => Some(&parts[position]),
+            _ => None,
+        };
+        Some(Expr::map(primitive, &expr.args().iter().map(chosen).collect::<Option<Vec<_>>>()?))
+    };
+    Some(condition.select(branch(1)?, branch(2)?).repeat(expr.len()))
 }
 
 pub(super) fn select_from_few(roots: &[Expr]) -> Vec<Expr> {

@@ -116,7 +116,7 @@ pub fn predict(
         let rows = match unknowns {
             Unknowns::From(draws) => saved::read(model, &own, draws, (&mut warnings, &mut failures))?,
             Unknowns::Prior { .. } => {
-                prior::draw(&open.prior_proposals()?, own.dimension(), chains * draws, seed)?
+                prior::draw(&open.prior_proposals()?, own.dimension(), chains * draws, seed, &mut warnings)?
             }
         };
         let (points, mut tables) = (Points { chains, draws, rows }, Vec::new());

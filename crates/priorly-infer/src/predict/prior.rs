@@ -5,6 +5,7 @@ use rand::RngExt;
 
 use super::tabulate;
 use crate::error::InferError;
+use crate::run::by_line;
 use crate::streams::Stream;
 
 /// The proposals of one round.
@@ -19,10 +20,12 @@ pub(super) fn draw(
     dimension: usize,
     count: usize,
     seed: u64,
+    warnings: &mut Vec<String>,
 ) -> Result<Vec<f64>, InferError> {
     let outputs = proposals.outputs();
     let (width, mut rng) = (outputs.columns().len().max(1), Stream::Survey.rng(seed));
     let (mut rows, mut kept, mut moving) = (Vec::with_capacity(count * dimension), 0, None);
+    let mut failures = vec![0; outputs.rejections().len()];
     for round in 0.. {
         let (table, failed) =
             tabulate(&outputs, &[], ROUND, |row| Stream::Prior(round * ROUND + row).rng(seed))?;
@@ -39,8 +42,11 @@ pub(super) fn draw(
             rows.extend_from_slice(&row[..dimension]);
             kept += 1;
         }
+        failed.iter().flatten().for_each(|&check| failures[check] += 1);
         let proposed = (round + 1) * ROUND;
         if kept == count {
+            let effect = |count: u64| format!("{count} of {proposed} draws from the prior were discarded");
+            warnings.extend(by_line(outputs.rejections(), failures.into_iter(), effect));
             break;
         } else if round >= FEWEST_ROUNDS && (kept as f64) < LEAST_KEPT * proposed as f64 {
             let error = format!("only {kept} of {proposed} draws from the prior keep its constraints");

@@ -20,6 +20,11 @@ impl Shape {
         point[axis..].iter_mut().zip(&self.0[axis]).for_each(|(x, entry)| *x += distance * entry);
     }
 
+    /// The logarithm of the greatest ratio between the two shapes' conditional spreads.
+    pub(super) fn distance(&self, other: &Shape) -> f64 {
+        self.0.iter().zip(&other.0).map(|(own, other)| (own[0] / other[0]).ln().abs()).fold(0.0, f64::max)
+    }
+
     /// The shape of these deviations from their means, of which `freedom` are independent. They are
     /// measured along the present axes, so too few of them leave those axes as they were.
     pub(super) fn refitted(

@@ -172,7 +172,8 @@ fn nearest(x: f64) -> f64 {
     (x + 0.5).floor()
 }
 
-/// Gives one block's walkers the shape that those in `company` saw in a window, and returns how much they disagree.
+/// Gives one block's walkers the shape that those in `company` saw in a window, and returns how
+/// much they disagree with each other, or with the shape that they had.
 pub(crate) fn pool_shapes(mut walkers: Vec<&mut Walker>, company: &[bool], aim: Aim) -> f64 {
     let (mut moments, mut deviations, mut freedom) = (Vec::new(), Vec::new(), 0);
     let len = walkers[0].seen.len();
@@ -188,9 +189,11 @@ pub(crate) fn pool_shapes(mut walkers: Vec<&mut Walker>, company: &[bool], aim: 
         }
         moments.push(own);
     }
+    let mut change = 0.0;
     if aim != Aim::TuneStep && freedom > 0 {
         let shape = Arc::new(walkers[0].shape.refitted(deviations, freedom, aim == Aim::Measure));
+        change = shape.distance(&walkers[0].shape);
         walkers.into_iter().for_each(|walker| walker.shape = shape.clone());
     }
-    disagreement(&moments.iter().collect::<Vec<_>>(), len)
+    disagreement(&moments.iter().collect::<Vec<_>>(), len).max(change)
 }

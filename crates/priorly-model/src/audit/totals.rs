@@ -39,7 +39,7 @@ fn movement(instances: &[Instance], logs: &[f64]) -> Option<Error> {
 /// For a built-in distribution whose variate is declared within narrower bounds than its support.
 pub(super) fn of_cut(instances: &[Instance], is_data: bool) -> Option<Error> {
     let logs: Vec<f64> = instances.iter().map(|instance| instance.log_total(false)).collect();
-    let matters = !is_data || logs.iter().any(|&log| log < -HARMLESS);
+    let matters = !is_data || 2 * logs.iter().filter(|&&log| log < -HARMLESS).count() > logs.len();
     let error = movement(instances, &logs).filter(|_| matters)?;
     Some(error.help(
         "truncate it with `T[low, high]`, or drop the bounds if values beyond them are possible".to_owned(),

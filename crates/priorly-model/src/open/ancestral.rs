@@ -219,7 +219,7 @@ impl Drawer<'_> {
         if !self.is_prior {
             return values.clone().ok_or_else(|| variable.missing());
         }
-        let [low, high] = Domain::hull(ends, false).ends().map(|end| end.get(0));
+        let [low, high] = Domain::hull(&domain.ends(), false).ends().map(|end| end.get(0));
         let (array, item) = shape.split_at(shape.len() - domain.rank());
         let flat = match domain {
             Domain::Simplex => dirichlet(Tensor::new(item, 1.0)),

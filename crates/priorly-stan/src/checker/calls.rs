@@ -2,8 +2,8 @@
 
 use priorly_model::{Error, Result};
 
-use super::Checker;
-use crate::library::{self, DistributionCall};
+use super::{Checker, Signature};
+use crate::library::{self, DistributionCall, Use};
 use crate::suggest::suggest;
 use crate::syntax::{Block, Callee, Expression, Form, Span};
 use crate::types::{Type, list};
@@ -90,6 +90,19 @@ impl Checker<'_> {
                     Some(ty) => return Some(Ok((Callee::Distribution(call), ty))),
                     None => offered.push(call.signature()),
                 }
+            }
+        }
+        if let Some((stem, purpose)) = Use::of(&spellings[0]).filter(|own| own.1 != Use::LogDensity) {
+            let is_density = |own: &Signature| {
+                Use::of(&own.name) == Some((stem, Use::LogDensity)) && own.parameters[0].is_scalar()
+            };
+            for (index, density) in self.signatures.iter().enumerate().filter(|own| is_density(own.1)) {
+                let needed = &density.parameters[usize::from(purpose == Use::Draw)..];
+                if fits(needed) {
+                    let ty = if purpose == Use::Draw { density.parameters[0] } else { Type::REAL };
+                    return Some(Ok((Callee::Derived(index, purpose), ty)));
+                }
+                offered.push(list(needed));
             }
         }
         let name = if spellings.len() > 1 { spellings[0].trim_end_matches("_lpdf") } else { &spellings[0] };

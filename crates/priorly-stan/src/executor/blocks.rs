@@ -78,6 +78,7 @@ impl<'a> Executor<'a> {
             let value = self.at(span, |executor| value(executor, declaration))?;
             let bounds = self.at(span, |executor| executor.domain(declaration, value.shape()))?.ends();
             self.has_read_data = block == Block::Data;
+            Arc::make_mut(&mut self.declarations).push(bounds.clone());
             self.push_variable(value, Some(bounds));
         }
         Ok(())

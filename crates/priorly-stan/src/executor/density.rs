@@ -6,15 +6,6 @@ use super::Executor;
 use crate::library::Call;
 use crate::syntax::{Callee, Expression, Form, Span};
 
-/// Whether this calls an `_lpdf` or an `_lpmf`.
-pub(super) fn is_density(expression: &Expression) -> bool {
-    match &expression.kind {
-        Form::Call { callee: Callee::Distribution(call), .. } => call.is_density(),
-        Form::Call { callee: Callee::User(_), name, .. } => crate::flow::is_density(name),
-        _ => false,
-    }
-}
-
 /// The two sides of a scalar sum or difference, and the sign of the second.
 fn sides(expression: &Expression) -> Option<(&Expression, &Expression, f64)> {
     let Form::Call { name, args, .. } = &expression.kind else { return None };
@@ -26,18 +17,23 @@ fn sides(expression: &Expression) -> Option<(&Expression, &Expression, f64)> {
     }
 }
 
-fn holds_density(expression: &Expression) -> bool {
-    is_density(expression)
-        || sides(expression).is_some_and(|(left, right, _)| holds_density(right) || holds_density(left))
-}
-
 impl<'a> Executor<'a> {
+    fn is_density(&self, expression: &Expression) -> bool {
+        matches!(&expression.kind, Form::Call { callee, .. } if self.program.is_density(callee))
+    }
+
+    fn holds_density(&self, expression: &Expression) -> bool {
+        self.is_density(expression)
+            || sides(expression)
+                .is_some_and(|(left, right, _)| self.holds_density(right) || self.holds_density(left))
+    }
+
     /// `target += d_lpdf(y | …)` says as much as `y ~ d(…)`, also as one term of a sum.
     pub(super) fn add_to_target(&mut self, terms: &'a Expression, sign: f64) -> Result<()> {
-        if sign > 0.0 && is_density(terms) {
+        if sign > 0.0 && self.is_density(terms) {
             return self.sample(terms, None);
         }
-        if let Some((left, right, right_sign)) = sides(terms).filter(|_| holds_density(terms)) {
+        if let Some((left, right, right_sign)) = sides(terms).filter(|_| self.holds_density(terms)) {
             self.add_to_target(left, sign)?;
             return self.add_to_target(right, sign * right_sign);
         }
@@ -85,7 +81,7 @@ impl<'a> Executor<'a> {
                 self.model.add_statement(Statement { about, distribution, declared, terms, context });
                 Ok(())
             }
-            Callee::Builtin(_) | Callee::Unresolved => unreachable!("the checker found a density"),
+            _ => unreachable!("the checker found a density"),
         }
     }
 

@@ -2,7 +2,6 @@
 
 use priorly_model::{Error, Expr, Result, Stage, Tensor};
 
-use super::density::is_density;
 use super::{Executor, Frame};
 use crate::flow::Site;
 use crate::library::Call;
@@ -43,7 +42,7 @@ impl<'a> Executor<'a> {
                         distribution.run(&mut Call { executor, args, written })
                     }
                     Callee::User(index) => {
-                        if is_density(expression)
+                        if executor.program.is_density(callee)
                             && executor.frame.depth == 0
                             && executor.stage == Stage::Density
                             && executor.data_rng.is_none()
@@ -52,6 +51,7 @@ impl<'a> Executor<'a> {
                         }
                         executor.call(*index, args, written)
                     }
+                    Callee::Derived(index, purpose) => executor.derived(*index, *purpose, args),
                     Callee::Unresolved => unreachable!("the checker resolves every call"),
                 };
                 value.inspect(|value| executor.record(site, value, size))

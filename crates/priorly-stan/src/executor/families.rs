@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use priorly_model::{Distribution, Domain, Expr, Recipe, Result, Slot, Source, Stage, Tail, Tensor};
+use priorly_model::{Distribution, Domain, Expr, Recipe, Result, Slot, Source, Stage, Subject, Tail, Tensor};
 
 use super::Executor;
 use super::trace::Trace;
+use crate::library::Use;
 use crate::on_large_stack;
 use crate::syntax::{Function, Parameter, Program};
 use crate::types::Base;
@@ -19,6 +20,7 @@ struct Callable {
     source: Arc<Source>,
     program: Arc<Program>,
     index: usize,
+    declarations: Arc<Vec<[Tensor; 2]>>,
 }
 
 impl Callable {
@@ -35,6 +37,7 @@ impl Callable {
                 (Executor::new(&self.source, &self.program), items.iter().map(Tensor::rows).max());
             (executor.stage, executor.trace) =
                 (stage, rows.filter(|&rows| rows > 1).map(|rows| Trace::new(rows, 0, &[])));
+            executor.declarations = self.declarations.clone();
             let result =
                 executor.call(self.index, items.iter().zip(parameters).map(passed).collect(), &[])?;
             result.combine(&Tensor::scalar(executor.model.rejected_rows()), |value, fails| {
@@ -85,6 +88,32 @@ fn example(cell: &Expr, key: usize, is_whole: bool) -> f64 {
 }
 
 impl Executor<'_> {
+    /// A tail or a draw of the density at `index`. Its support is what the variables that it is given are declared within.
+    pub(super) fn derived(&mut self, index: usize, purpose: Use, mut args: Vec<Tensor>) -> Result<Tensor> {
+        args.splice(0..0, (purpose == Use::Draw).then(|| 0.0.into()));
+        let variates = self.program.flow.variates.iter().filter(|own| own.0 == index);
+        let declared = variates.filter_map(|own| self.declarations.get(own.1));
+        let ends = declared.map(|bounds| Domain::hull(bounds, false).ends().map(|end| end.get(0)));
+        let support = ends.reduce(|[low, high], [least, most]| [low.min(least), high.max(most)]);
+        let distribution =
+            self.distribution(index, &args, support.map(|ends| ends.map(Tensor::scalar)).as_ref());
+        let (step, variate) = (f64::from(distribution.support().is_whole()), args[0].get(0));
+        let at_most = || distribution.log_probability_between(f64::NEG_INFINITY, Tensor::scalar(&variate));
+        match purpose {
+            Use::LogTail(Tail::Upper) => {
+                distribution.log_probability_between(Tensor::scalar(&variate + step), f64::INFINITY)
+            }
+            Use::LogTail(Tail::Lower) => at_most(),
+            Use::Cdf => Ok(at_most()?.map(Expr::exp)),
+            Use::LogDensity => unreachable!("the density is the user's own"),
+            Use::Draw => {
+                let naming =
+                    |position: usize| Subject(distribution.family().parameters()[position - 1].name.clone());
+                self.model.add_draw(&self.context(), &distribution, &naming, self.data_rng.as_mut())
+            }
+        }
+    }
+
     /// The distribution that the function at `index` gives `args[0]`, which is declared within
     /// `bounds`. If it is a sum over a vector's elements, the distribution is that of each.
     pub(super) fn distribution(
@@ -93,7 +122,12 @@ impl Executor<'_> {
         args: &[Tensor],
         bounds: Option<&[Tensor; 2]>,
     ) -> Distribution {
-        let callable = |index| Callable { source: self.source.clone(), program: self.program.clone(), index };
+        let callable = |index| Callable {
+            source: self.source.clone(),
+            program: self.program.clone(),
+            index,
+            declarations: self.declarations.clone(),
+        };
         let Function { name, parameters, .. } = &self.program.functions[index];
         let length = args[0].shape().first().filter(|&&length| length > 0 && args[0].shape().len() == 1);
         let mut split: Vec<bool> =

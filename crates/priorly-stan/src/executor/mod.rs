@@ -46,6 +46,8 @@ pub(crate) struct Executor<'a> {
     /// Whether the statement being run has read a variable that holds data.
     has_read_data: bool,
     records: Vec<summaries::Record>,
+    /// The bounds of the data and then of the unknowns.
+    declarations: Arc<Vec<[Tensor; 2]>>,
 }
 
 struct Variable {
@@ -118,6 +120,7 @@ impl<'a> Executor<'a> {
             steps_left: loops::MOST_STEPS,
             has_read_data: false,
             records: Vec::new(),
+            declarations: Arc::default(),
         }
     }
 

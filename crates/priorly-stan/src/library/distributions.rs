@@ -7,7 +7,7 @@ use super::Call;
 use crate::types::{Base, Type};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Use {
+pub(crate) enum Use {
     LogDensity,
     LogTail(Tail),
     Cdf,
@@ -22,6 +22,13 @@ const SUFFIXES: [(&str, Use); 6] = [
     ("_cdf", Use::Cdf),
     ("_rng", Use::Draw),
 ];
+
+impl Use {
+    /// A function's name without its suffix, and what that suffix asks for.
+    pub(crate) fn of(name: &str) -> Option<(&str, Use)> {
+        SUFFIXES.iter().find_map(|&(suffix, purpose)| Some((name.strip_suffix(suffix)?, purpose)))
+    }
+}
 
 /// Regressions whose `x, alpha, beta` stand for their family's first parameter.
 const REGRESSIONS: [(&str, &str); 5] = [
@@ -50,13 +57,11 @@ pub(crate) struct DistributionCall {
 
 impl DistributionCall {
     pub(crate) fn named(name: &str) -> Option<DistributionCall> {
-        let (stem, suffix, purpose) = SUFFIXES
-            .iter()
-            .find_map(|&(suffix, purpose)| Some((name.strip_suffix(suffix)?, suffix, purpose)))?;
+        let (stem, purpose) = Use::of(name)?;
         let regression = REGRESSIONS.iter().find(|entry| entry.0 == stem);
         let family = by_name(regression.map_or(stem, |entry| entry.1))?;
         let exists = match purpose {
-            Use::LogDensity => family.variate().domain.is_whole() == (suffix == "_lpmf"),
+            Use::LogDensity => family.variate().domain.is_whole() == name.ends_with("_lpmf"),
             Use::LogTail(_) | Use::Cdf => family.has_tails() && regression.is_none(),
             Use::Draw => true,
         };

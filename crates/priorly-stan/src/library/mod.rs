@@ -6,7 +6,7 @@ mod elementwise;
 mod matrices;
 mod signature;
 
-pub(crate) use distributions::DistributionCall;
+pub(crate) use distributions::{DistributionCall, Use};
 use priorly_model::{Domain, Error, Expr, Result, Tensor};
 
 use crate::executor::Executor;

@@ -74,7 +74,7 @@ fn mistakes_of_type_and_place() {
             ("model { normal_lpdf(1 | 0, 1); }", "never used"),
             ("model { for (i in 1:3) i = 2; }", "a loop's variable"),
             ("model { break; }", "inside a loop"),
-            ("parameters { int k; }", "can't be an integer"),
+            ("parameters { int k; }", "`k` is an integer, so it needs a lower and an upper bound"),
             ("parameters { real x; } model { x = 1; }", "belongs to `parameters`"),
             ("generated quantities { 1 ~ normal(0, 1); }", "only `model`"),
             ("functions { real f(real x) { if (x > 0) return 1; } }", "without returning"),

@@ -1,6 +1,8 @@
 //! Edge cases in which inference engines have given wrong numbers.
 
-use crate::{assert_close, at, model};
+use priorly_stan::Data;
+
+use crate::{assert_close, at, bind, model, outputs};
 
 #[test]
 fn values_and_derivatives_at_the_edges() {
@@ -74,4 +76,40 @@ fn heavy_tails_hold_near_their_edges() {
             "{call} gives {actual:?}"
         );
     }
+}
+
+#[test]
+fn truncation_and_tails_need_only_a_density() {
+    let (value, slope) = at("2 ~ poisson(x) T[1, ];", 1.5);
+    assert_close(&[value, slope], &[-1.12973450541816, 0.0461164165444651], 1e-10, "poisson");
+
+    let text = |more: &str, statements: &str| {
+        format!(
+            "functions {{ real wait_lpdf(real y, real rate) {{ return log(rate) - rate * y; }}
+                real waits_lpdf(vector y, real rate) {{ return rows(y) * log(rate) - rate * sum(y); }}
+                real tries_lpmf(int k, real p) {{ return log(p) + k * log1m(p); }} {more} }}
+             data {{ vector<lower=0>[2] y; int<lower=0> k; }} parameters {{ real x; }} model {{ {statements} }}"
+        )
+    };
+    let (x, data) = (0.5f64, Data::new().with("y", [1.5, 2.0]).with("k", 3));
+    let below_four =
+        [x.ln() - 1.5 * x - (-(-4.0 * x).exp_m1()).ln(), 1.0 / x - 1.5 - 4.0 / (4.0 * x).exp_m1()];
+    let cases = [
+        ("", "y[1] ~ wait(x) T[, 4];", below_four),
+        ("real wait_lccdf(real y, real rate) { return -rate * y; }", "y[1] ~ wait(x) T[0, 4];", below_four),
+        ("", "y ~ waits(x) T[1, ];", [2.0 * x.ln() - 1.5 * x, 2.0 / x - 1.5]),
+        ("", "target += wait_lccdf(3 | x); y[2] ~ wait(x);", [x.ln() - 5.0 * x, 1.0 / x - 5.0]),
+        ("", "target += wait_lpdf(y[1] | x) - wait_lcdf(4 | x);", below_four),
+        ("", "k ~ tries(x) T[2, ];", [2.0 * x.ln(), 0.0]),
+        ("", "target += tries_lpmf(k | x) - tries_lccdf(1 | x);", [2.0 * x.ln(), 0.0]),
+    ];
+    for (more, statements, expected) in cases {
+        let (value, slopes) = bind(&text(more, statements), &data).unwrap().density().at(&[x]).unwrap();
+        assert_close(&[value, slopes[0]], &expected, 1e-7, statements);
+    }
+
+    let drawn = text("", "k ~ tries(x);")
+        + "generated quantities { array[20000] int draws; for (n in 1:20000) draws[n] = tries_rng(x); }";
+    let draws = outputs(&bind(&drawn, &data).unwrap(), &[0.2]).split_off(1);
+    assert!((draws.iter().sum::<f64>() / 2e4 - 4.0).abs() < 4.0 * (20.0f64 / 2e4).sqrt());
 }

@@ -8,8 +8,8 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::{Gamma, StandardNormal};
 
 const FITS: u64 = 300;
-const KEPT: usize = 15;
-const THINNING: usize = 16;
+const KEPT: usize = 7;
+const THINNING: usize = 40;
 
 /// The unknowns that a case doesn't name are data. Neighbouring labels share a term.
 fn program(unknowns: &[&str]) -> StanProgram {
@@ -69,16 +69,16 @@ fn worst_score(unknowns: &[&str], steps: &[(&[&str], StepKind)], power: f64) -> 
         }
         let draws = program.bind(&data, 0).unwrap().sample(&settings).unwrap().draws;
         // The labels are ranked by their misfit, which shows any error in their weights (Modrák and others, 2023).
-        let misfit = |label: &dyn Fn(usize) -> f64| {
-            (0..6).map(|n| (y[n] - a - 0.3 * k - 1.5 * label(n)).powi(2)).sum::<f64>()
+        let of = |name: &str, truth: f64| {
+            [draws.get(name).unwrap_or(vec![truth; draws.len()]), vec![truth]].concat()
         };
+        let (a, k, z): (_, _, Vec<_>) =
+            (of("a", a), of("k", k), (0..6).map(|n| of(&format!("z[{}]", n + 1), z[n])).collect());
+        let misfit =
+            |at: usize| (0..6).map(|n| (y[n] - a[at] - 0.3 * k[at] - 1.5 * z[n][at]).powi(2)).sum::<f64>();
         for (name, sums) in unknowns.iter().zip(&mut sums) {
             let (truth, values): (f64, Vec<f64>) = match *name {
-                "z" => {
-                    let labels: Vec<Vec<f64>> =
-                        (1..=6).map(|n| draws.get(&format!("z[{n}]")).unwrap()).collect();
-                    (misfit(&|n| z[n]), (0..draws.len()).map(|draw| misfit(&|n| labels[n][draw])).collect())
-                }
+                "z" => (misfit(draws.len()), (0..draws.len()).map(misfit).collect()),
                 _ => (data.get(name).unwrap().get(0).number().unwrap(), draws.get(name).unwrap()),
             };
             let count = |test: fn(&f64, &f64) -> bool| {
