@@ -56,23 +56,27 @@ impl fmt::Display for Origin {
 #[derive(Clone)]
 pub struct Error(Box<Details>);
 
+/// The causes of errors that callers tell apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// Some data can't come from their distribution.
+    OutsideSupport,
+    /// A size depends on something that is not known.
+    UnknownSize,
+}
+
 #[derive(Clone)]
 struct Details {
     message: String,
     origin: Option<Origin>,
     help: Option<String>,
-    is_outside_support: bool,
+    cause: Option<Cause>,
 }
 
 impl Error {
     /// An error that has no place yet.
     pub fn new(message: impl Into<String>) -> Error {
-        Error(Box::new(Details {
-            message: message.into(),
-            origin: None,
-            help: None,
-            is_outside_support: false,
-        }))
+        Error(Box::new(Details { message: message.into(), origin: None, help: None, cause: None }))
     }
 
     /// Gives it a place, unless it has one.
@@ -87,15 +91,15 @@ impl Error {
         self
     }
 
-    /// Marks it as being about data that their distribution can't give.
-    pub fn outside_support(mut self) -> Error {
-        self.0.is_outside_support = true;
+    /// Marks it with a cause that a caller may act on.
+    pub fn because(mut self, cause: Cause) -> Error {
+        self.0.cause = Some(cause);
         self
     }
 
-    /// Whether it is about data that their distribution can't give.
-    pub fn is_outside_support(&self) -> bool {
-        self.0.is_outside_support
+    /// The cause that it is marked with.
+    pub fn reason(&self) -> Option<Cause> {
+        self.0.cause
     }
 
     /// Rewords the message.

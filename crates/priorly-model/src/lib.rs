@@ -35,7 +35,7 @@ pub use define::{Multivariate, Univariate};
 pub use density::{Density, DensityEvaluator, Labelling, Reading};
 pub use distribution::{Distribution, Tail};
 pub use domain::{Bound, Domain};
-pub use error::{Error, Origin, Result, Source, readable};
+pub use error::{Cause, Error, Origin, Result, Source, readable};
 pub use family::{Family, Slot};
 pub use model::{Context, Mark, Model, Naming, Stage, Subject};
 pub use open::{DataSummary, OpenModel, Variable};

@@ -6,7 +6,7 @@ use crate::check::{Check, Condition};
 use crate::compile::Role;
 use crate::distribution::Distribution;
 use crate::domain::Domain;
-use crate::error::{Error, Origin, Result};
+use crate::error::{Cause, Error, Origin, Result};
 use crate::open::{DataSummary, Opener};
 use crate::statement::{About, Statement};
 use crate::tensor::{Tensor, element_name};
@@ -134,12 +134,6 @@ impl Model {
     ) -> Result<Tensor> {
         let count: usize = array.iter().product();
         let (is_whole, reach) = (domain.is_whole(), domain.reach());
-        if is_whole && !(reach.low.abs().max(reach.high.abs()) <= MOST_INTEGER && reach.is_number()) {
-            return Err(Error::new(format!(
-                "`{name}` is an integer, so it needs a lower and an upper bound"
-            ))
-            .help("declare them, as in `int<lower=1, upper=N>`, or truncate its prior".to_owned()));
-        }
         if let Domain::Interval { low, high, .. } = &domain {
             let is_ordered = |low: &Expr, high: &Expr| if is_whole { low.le(high) } else { low.lt(high) };
             let requirement = if is_whole { "at most" } else { "below" };
@@ -152,6 +146,12 @@ impl Model {
                 ..condition
             };
             self.add_check(context, condition.implied(), || (Some(Subject(name.to_owned())), String::new()))?;
+        }
+        if is_whole && !(reach.low.abs().max(reach.high.abs()) <= MOST_INTEGER && reach.is_number()) {
+            return Err(Error::new(format!(
+                "`{name}` is an integer, so it needs a lower and an upper bound"
+            ))
+            .help("declare them, as in `int<lower=1, upper=N>`, or truncate its prior".to_owned()));
         }
         let free = Expr::symbol_in(count * domain.freedom(item)?, if is_whole { reach } else { Range::REAL });
         let (value, log_jacobian) = domain.constrain(&free, array, item)?;
@@ -280,7 +280,7 @@ impl Model {
         self.require(context, variate, support, &|| {
             (naming(0), format!(" to come from this {} distribution", distribution.family.name()))
         })
-        .map_err(Error::outside_support)
+        .map_err(|error| error.because(Cause::OutsideSupport))
     }
 
     /// The log density of each element or item of `variate`, with the arguments and the support checked.

@@ -96,21 +96,8 @@ pub(crate) fn follow(program: &Program) -> Flow {
 
 /// Whether any of `indices` reads a variable whose slot `is_meant`.
 fn reads_slot(indices: &[Index], is_meant: &dyn Fn(usize) -> bool) -> bool {
-    fn reads(expression: &Expression, is_meant: &dyn Fn(usize) -> bool) -> bool {
-        match &expression.kind {
-            Form::Number(_) => false,
-            Form::Variable { slot, .. } => is_meant(*slot),
-            Form::Index { base, indices } => reads(base, is_meant) || reads_slot(indices, is_meant),
-            Form::Conditional(parts) => parts.iter().any(|part| reads(part, is_meant)),
-            Form::Call { args: parts, .. } | Form::Array(parts) | Form::Row(parts) => {
-                parts.iter().any(|part| reads(part, is_meant))
-            }
-        }
-    }
-    indices.iter().any(|index| match index {
-        Index::At(at) => reads(at, is_meant),
-        Index::Range(ends) => ends.iter().flatten().any(|end| reads(end, is_meant)),
-    })
+    let mut parts = indices.iter().flat_map(Index::expressions).flat_map(Expression::parts);
+    parts.any(|part| matches!(part.kind, Form::Variable { slot, .. } if is_meant(slot)))
 }
 
 impl<'a> Follower<'a> {

@@ -191,6 +191,36 @@ pub(crate) struct Expression {
     pub ty: Type,
 }
 
+impl Expression {
+    /// It and all the expressions within it, indices included.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Expression> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            match &next.kind {
+                Form::Number(_) | Form::Variable { .. } => {}
+                Form::Index { base, indices } => {
+                    pending.extend(indices.iter().flat_map(Index::expressions).chain([&**base]))
+                }
+                Form::Conditional(parts) => pending.extend(parts.iter()),
+                Form::Call { args: parts, .. } | Form::Array(parts) | Form::Row(parts) => {
+                    pending.extend(parts)
+                }
+            }
+            Some(next)
+        })
+    }
+}
+
+impl Index {
+    pub(crate) fn expressions(&self) -> Vec<&Expression> {
+        match self {
+            Index::At(at) => vec![at],
+            Index::Range(ends) => ends.iter().flatten().collect(),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) enum Form {
     Number(f64),

@@ -32,7 +32,7 @@ pub use priorly_infer::{
     StepKind, Unknowns, predict,
 };
 pub use priorly_model::{
-    Cdf, Closure, Column, Density, Distribution, Domain, Error as ModelError, Evidence, Expr, Family,
+    Cause, Cdf, Closure, Column, Density, Distribution, Domain, Error as ModelError, Evidence, Expr, Family,
     Findings, Joint, Likelihood, LogLikelihood, Model, Multivariate, OpenModel, Operand, Pmf, Reading, Rng,
     Role, Slot, Suite, Tail, Tensor, Univariate, Value, distributions, linspace,
 };

@@ -1,6 +1,6 @@
 //! `check`.
 
-use priorly::{Error, Findings, Infer, ModelError};
+use priorly::{Cause, Error, Findings, Infer, ModelError};
 use serde_json::{Value, json};
 
 use super::conclude;
@@ -12,7 +12,7 @@ pub(crate) fn check(input: &ModelInput, shared: &Shared) -> Result<Outcome, Erro
     let (seed, (program, data)) = (shared.seed()?, load(input)?);
     let (findings, notes) = match program.bind(&data, seed) {
         Ok(model) => (model.check(seed, shared.threads.map(usize::from))?, model.warnings().to_vec()),
-        Err(error) if error.is_outside_support() => {
+        Err(error) if error.reason() == Some(Cause::OutsideSupport) => {
             (Findings { problems: vec![error], ..Findings::default() }, Vec::new())
         }
         Err(error) => return Err(error.into()),

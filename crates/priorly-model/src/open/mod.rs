@@ -81,6 +81,11 @@ impl Variable {
         Tensor::new(self.shape.clone(), &self.symbol)
     }
 
+    /// What stands for it, and its values, if they were given.
+    pub fn given(&self) -> Option<(&Expr, &Expr)> {
+        Some((&self.symbol, self.values.as_ref()?))
+    }
+
     fn missing(&self) -> Error {
         Error::new(format!("the data have no `{}`, whose values are needed here", self.name)).at(&self.origin)
     }
@@ -171,9 +176,7 @@ impl OpenModel {
 
     /// Puts the data's values in `model`'s outputs and checks.
     fn filled(&self, mut model: Model) -> Result<Model> {
-        let mut data = Substitution::of(
-            self.observed.iter().filter_map(|own| Some((&own.symbol, own.values.as_ref()?))),
-        );
+        let mut data = Substitution::of(self.observed.iter().filter_map(Variable::given));
         model.outputs.iter_mut().for_each(|output| output.value = data.apply(&output.value));
         model.checks.iter_mut().for_each(|check| *check = check.substituted(&mut data));
         let values = model.outputs.iter().map(|output| output.value.clone());

@@ -30,7 +30,7 @@ pub(crate) fn execute(
     seed: u64,
     opening: Opening,
 ) -> Result<OpenModel> {
-    let (mut executor, mut open, mut rows) = (Executor::new(source, program), Vec::new(), Vec::new());
+    let (mut executor, mut rows) = (Executor::new(source, program), Vec::new());
     executor.introduce(Block::Data, |executor, declaration| {
         let (shape, is_given) =
             (executor.declared_shape(declaration)?, data.entry(&declaration.name).is_some());
@@ -41,8 +41,14 @@ pub(crate) fn execute(
         }
         let values = is_given.then(|| executor.bind(declaration, data)?.flat()).transpose()?;
         let domain = executor.whole_domain(declaration, &shape)?;
-        open.push(Variable::new(&declaration.name, executor.context().origin, &shape, domain, values));
-        Ok(open[open.len() - 1].tensor())
+        executor.open.push(Variable::new(
+            &declaration.name,
+            executor.context().origin,
+            &shape,
+            domain,
+            values,
+        ));
+        Ok(executor.open[executor.open.len() - 1].tensor())
     })?;
     executor.data_rng = Some(Rng::seed_from_u64(seed));
     executor.compute(Block::TransformedData, None)?;
@@ -60,7 +66,7 @@ pub(crate) fn execute(
         let open = on_large_stack(|| execute(&source, &program, &data, seed, Opening::All));
         open.map_err(|error| error.reworded(|message| format!("with the observed data left open, {message}")))
     });
-    Ok(OpenModel::new(executor.model, open))
+    Ok(OpenModel::new(executor.model, executor.open))
 }
 
 fn declarations(statements: &[Statement]) -> impl Iterator<Item = (&Declaration, Span)> {

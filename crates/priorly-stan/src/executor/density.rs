@@ -1,6 +1,6 @@
 //! Runs the statements that add to the density, and records what each is about.
 
-use priorly_model::{About, Domain, Error, Result, Statement, Tensor};
+use priorly_model::{About, Cause, Domain, Result, Statement, Tensor};
 
 use super::Executor;
 use crate::library::Call;
@@ -122,7 +122,7 @@ impl<'a> Executor<'a> {
         let (low, high) = (limit(low, f64::NEG_INFINITY)?, limit(high, f64::INFINITY)?);
         let kept = Domain::between(low.clone(), high.clone());
         self.require(variate, &kept, span, || " to lie within its truncation".to_owned())
-            .map_err(Error::outside_support)?;
+            .map_err(|error| error.because(Cause::OutsideSupport))?;
         Ok(Some([low, high]))
     }
 }

@@ -93,7 +93,8 @@ impl<'a> Executor<'a> {
         }
         let (first, mask) = (self.variables.len(), self.mask.clone());
         let mut bounds = written.iter().map(|arg| self.declared(arg)).collect::<Vec<_>>().into_iter();
-        let inner = Frame::new(first, self.frame.depth + 1);
+        let is_density = self.program.is_density(&Callee::User(index));
+        let inner = Frame { is_density, ..Frame::new(first, self.frame.depth + 1) };
         let outer = std::mem::replace(&mut self.frame, inner);
         args.into_iter().for_each(|value| self.push_variable(value, bounds.next().flatten()));
         self.scope(&function.body)?;

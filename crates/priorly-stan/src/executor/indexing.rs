@@ -1,6 +1,6 @@
 //! Reads and assigns parts of variables.
 
-use priorly_model::{Domain, Error, Expr, Result, Subject, Tensor};
+use priorly_model::{Cause, Domain, Error, Expr, Result, Subject, Tensor};
 
 use super::expressions::choose;
 use super::statements::same_size;
@@ -197,7 +197,7 @@ impl<'a> Executor<'a> {
                 Index::Range([low, high]) => {
                     let mut end = |end: &'a Option<Expression>, default: usize| end.as_ref().map_or(Ok((default as f64).into()), |end| self.scalar(end));
                     let (first, last) = (end(low, 1)?, end(high, side)?);
-                    let unknown = || Error::new("a slice whose length depends on the parameters or on a random draw is not supported");
+                    let unknown = || Error::new("a slice whose length depends on the parameters or on a random draw is not supported").because(Cause::UnknownSize);
                     let len = (last - &first + 1.0).number().ok_or_else(unknown)?;
                     (Pick::Run { first, len: len as usize }, None)
                 }

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod carries;
+mod cases;
 mod density;
 mod expressions;
 mod families;
@@ -17,8 +18,9 @@ mod trace;
 use std::sync::Arc;
 
 pub(crate) use indexing::Pick;
+use priorly_graph::Substitution;
 use priorly_model::{
-    Context, Domain, Error, Expr, Model, Result, Rng, Source, Stage, Subject, Tensor, readable,
+    Cause, Context, Domain, Error, Expr, Model, Result, Rng, Source, Stage, Subject, Tensor, readable,
 };
 
 pub(crate) use self::blocks::{Opening, execute};
@@ -46,6 +48,8 @@ pub(crate) struct Executor<'a> {
     /// Whether the statement being run has read a variable that holds data.
     has_read_data: bool,
     records: Vec<summaries::Record>,
+    /// The observed variables that are left as symbols.
+    open: Vec<priorly_model::Variable>,
     /// The bounds of the data and then of the unknowns.
     declarations: Arc<Vec<[Tensor; 2]>>,
 }
@@ -66,6 +70,8 @@ struct Frame {
     /// The variable in slot 0.
     first_variable: usize,
     depth: usize,
+    /// Whether it is an `_lpdf` or an `_lpmf`.
+    is_density: bool,
     result: Option<Tensor>,
     /// Where the innermost loop has met `break`, and `continue` in this pass.
     broken: Expr,
@@ -80,6 +86,7 @@ impl Frame {
         Frame {
             first_variable,
             depth,
+            is_density: false,
             result: None,
             broken: 0.0.into(),
             continued: 0.0.into(),
@@ -120,6 +127,7 @@ impl<'a> Executor<'a> {
             steps_left: loops::MOST_STEPS,
             has_read_data: false,
             records: Vec::new(),
+            open: Vec::new(),
             declarations: Arc::default(),
         }
     }
@@ -185,6 +193,12 @@ impl<'a> Executor<'a> {
         Ok((result, std::mem::replace(&mut self.mask, outer)))
     }
 
+    /// A value with the open variables at the values that the data give them.
+    pub(crate) fn as_given(&self, value: &Tensor) -> Tensor {
+        let mut given = Substitution::of(self.open.iter().filter_map(priorly_model::Variable::given));
+        value.rewritten(|expr| given.apply(expr))
+    }
+
     pub(crate) fn warn(&mut self, warning: &str) {
         self.model.warn(format!("{}: {warning}", self.span.origin(self.source)));
     }
@@ -225,10 +239,12 @@ impl<'a> Executor<'a> {
                     readable(size)
                 ),
             )),
-            None => Err(self.error(
-                written.span,
-                "a size that depends on the parameters or on a random draw is not supported",
-            )),
+            None => Err(self
+                .error(
+                    written.span,
+                    "a size that depends on the parameters or on a random draw is not supported",
+                )
+                .because(Cause::UnknownSize)),
         };
         let shape: Vec<usize> = sizes.iter().zip(written).map(size).collect::<Result<_>>()?;
         checked_size(&shape).map(|_| shape)

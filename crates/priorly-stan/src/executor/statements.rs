@@ -1,6 +1,6 @@
 //! Runs statements.
 
-use priorly_model::{Error, Expr, Result, Tensor, readable};
+use priorly_model::{Cause, Error, Expr, Result, Tensor, readable};
 
 use super::Executor;
 use super::expressions::choose;
@@ -26,10 +26,10 @@ impl<'a> Executor<'a> {
     pub(super) fn statement(&mut self, statement: &'a Statement) -> Result<()> {
         // Inside a function, what the calling statement has read still counts.
         self.has_read_data &= self.frame.depth > 0;
-        self.at(statement.span, |executor| executor.act(&statement.kind))
+        self.at(statement.span, |executor| executor.act_by_cases(&statement.kind))
     }
 
-    fn act(&mut self, action: &'a Action) -> Result<()> {
+    pub(super) fn act(&mut self, action: &'a Action) -> Result<()> {
         match action {
             Action::Declare(declaration) => self.declare(declaration)?,
             Action::Assign { target, value } => {
@@ -76,7 +76,10 @@ impl<'a> Executor<'a> {
             }
             Action::Reject(items) => {
                 let text = self.render(items)?;
-                self.model.reject(&self.context(), format!("rejected: {text}"))?;
+                let (rejected, is_density) =
+                    (self.model.reject(&self.context(), format!("rejected: {text}")), self.frame.is_density);
+                rejected
+                    .map_err(|error| if is_density { error.because(Cause::OutsideSupport) } else { error })?;
             }
         }
         Ok(())

@@ -167,7 +167,7 @@ impl DistributionCall {
             args.insert(0, (Tensor::scalar(0.0), Default::default()));
         }
         if let Some(&(_, position, value)) = self.implied() {
-            args.insert(position + 1, (value(&args[0].0), args[0].1));
+            args.insert(position + 1, (call.executor.as_given(&value(&args[0].0)), args[0].1));
         }
         let ((mut tensors, spans), text): ((Vec<_>, Vec<_>), _) =
             (args.into_iter().unzip(), call.executor.text());

@@ -43,7 +43,7 @@ const HALF_NORMAL: f64 = 0.7978845608028654;
 fn observed_variables_are_simulated_in_order_and_within_their_bounds() {
     let text = "functions { real wait_lpdf(real y, real rate) { return log(rate) - rate * y; } }
         data { vector[2] scale; vector[2] gap; array[8] int k; vector[8] child; vector<lower=0>[2] half; vector[3] part;
-               array[2] vector[2] pair; real<lower=0> own; real far; real<upper=1> flipped; }
+               array[2] vector[2] pair; real<lower=0> own; real far; real<upper=1> flipped; array[2] int votes; }
         parameters { real<lower=0> a; }
         model {
           for (n in 1:8) if (k[n] > 0) child[n] ~ normal(k[n], 1); else child[n] ~ normal(-10, 1);
@@ -55,6 +55,7 @@ fn observed_variables_are_simulated_in_order_and_within_their_bounds() {
           own ~ wait(a);
           far ~ normal(0, 1) T[40, 41];
           1 - flipped ~ normal(0, a);
+          votes ~ multinomial([0.3, 0.7]');
         }";
     let expected = [
         ("k[8]", 2.0),
@@ -65,12 +66,13 @@ fn observed_variables_are_simulated_in_order_and_within_their_bounds() {
         ("part[3]", 2.0),
         ("pair[2,2]", -2.0),
         ("own", 0.5),
+        ("votes[1]", 3.0),
         ("far", 40.0249688),
         ("flipped", 1.0 - 2.0 * HALF_NORMAL),
     ];
     let draws = fixed(&[("a", 2.0)]);
-    assert_means(predict(text, "scale=[1,90] part=[7,0,0]", Unknowns::From(&draws)), &expected);
-    let error = predict(text, "scale=[1,90]", Unknowns::From(&draws)).unwrap_err();
+    assert_means(predict(text, "scale=[1,90] part=[7,0,0] votes=[9,1]", Unknowns::From(&draws)), &expected);
+    let error = predict(text, "scale=[1,90] votes=[9,1]", Unknowns::From(&draws)).unwrap_err();
     assert!(error.to_string().contains("the data have no `part`"), "{error}");
 }
 

@@ -58,6 +58,14 @@ fn a_change_point_agrees_with_the_exact_sum() {
     let expected = exact((1..100).map(case));
     assert_both_engines(&model, ["last_early_day", "early", "late"], expected);
 
+    let sliced = "data { int N; array[N] int faults; } parameters { int<lower=1, upper=N - 1> k; vector<lower=0>[2] rate; }
+        model { rate ~ exponential(0.25); faults[1:k] ~ poisson(rate[1]); target += poisson_lpmf(tail(faults, N - k) | rate[2]); }";
+    let sliced = StanProgram::parse("sliced.stan", sliced).unwrap().bind(&data, 1).unwrap();
+    assert_means(
+        &sliced.sample(&Settings::seeded(1)).unwrap(),
+        &[("k", expected.1[0]), ("rate[2]", expected.1[2])],
+    );
+
     let ranged = model
         .grid(&GridSettings::default().range("early", 2.0, 7.0, 60).range("late", 0.5, 3.5, 60))
         .unwrap();
