@@ -142,6 +142,41 @@ def ordered_logistic(k: Any, eta: Any, cuts: Any) -> Any:
     return logistic(edges[int(k)] - eta) - logistic(edges[int(k) - 1] - eta)
 
 
+def ordered_probit(k: Any, eta: Any, cuts: Any) -> Any:
+    edges = [-mp.inf, *cuts, mp.inf]
+    return mp.ncdf(edges[int(k)] - eta) - mp.ncdf(edges[int(k) - 1] - eta)
+
+
+def beta(y: Any, a: Any, b: Any) -> Any:
+    return y ** (a - 1) * (1 - y) ** (b - 1) / mp.beta(a, b)
+
+
+def multinomial(counts: Any, shares: Any, n: Any) -> Any:
+    return mp.factorial(n) * mp.fprod(q**c / mp.factorial(c) for c, q in zip(counts, shares, strict=True))
+
+
+def multi_student(y: Any, nu: Any, mu: Any, scale: Any) -> Any:
+    """A normal whose precision is scaled by a gamma variable."""
+    return mp.quad(lambda w: gamma(w, nu / 2, nu / 2) * multi_normal(y, mu, mp.matrix(scale) / w), [0, 1, 10, 200])
+
+
+def wishart(matrix: Any, nu: Any, scale: Any) -> Any:
+    """For two rows and columns."""
+    own, other = mp.matrix(matrix), mp.matrix(scale)
+    product, constant = other**-1 * own, 2**nu * mp.sqrt(mp.pi) * mp.gamma(nu / 2) * mp.gamma((nu - 1) / 2)
+    powers = mp.det(own) ** ((nu - 3) / 2) / mp.det(other) ** (nu / 2)
+    return powers * mp.exp(-(product[0, 0] + product[1, 1]) / 2) / constant
+
+
+def inv_wishart(matrix: Any, nu: Any, scale: Any) -> Any:
+    return wishart(mp.matrix(matrix) ** -1, nu, mp.matrix(scale) ** -1) / mp.det(mp.matrix(matrix)) ** 3
+
+
+def of_factors(density: Formula) -> Formula:
+    return lambda f, nu, g: density(with_transpose(f), nu, with_transpose(g)) * 4 * f[0][0] ** 2 * f[1][1]
+
+
+SQUARE, TRIANGLE = [[1.5, -0.6], [-0.6, 0.8]], [[1.5, 0], [-0.6, 0.8]]
 COUNTS, SIGNED, POSITIVE = [0, 3, 9], [-7.5, 0.3, 25.0], [0.001, 1.9, 40.0]
 FACTOR = [[1.0, 0.0, 0.0], [0.6, 0.8, 0.0], [-0.48, 0.6, 0.64]]
 
@@ -149,12 +184,18 @@ FACTOR = [[1.0, 0.0, 0.0], [0.6, 0.8, 0.0], [-0.48, 0.6, 0.64]]
 FAMILIES: dict[str, tuple[Formula, list[Any], list[Any]]] = {
     "bernoulli": (lambda k, p: binomial(k, 1, p), [0.3], [0, 1]),
     "bernoulli_logit": (lambda k, a: binomial(k, 1, logistic(a)), [-0.8], [0, 1]),
-    "beta": (lambda y, a, b: y ** (a - 1) * (1 - y) ** (b - 1) / mp.beta(a, b), [2.5, 1.2], [1e-9, 0.3, 0.999]),
+    "beta": (beta, [2.5, 1.2], [1e-9, 0.3, 0.999]),
     "beta_binomial": (
         lambda k, n, a, b: mp.binomial(n, k) * mp.beta(k + a, n - k + b) / mp.beta(a, b),
         [9, 2.5, 4.2],
         COUNTS,
     ),
+    "beta_neg_binomial": (
+        lambda k, r, a, b: mp.binomial(k + r - 1, k) * mp.beta(a + r, b + k) / mp.beta(a, b),
+        [2.5, 7.0, 3.5],
+        COUNTS,
+    ),
+    "beta_proportion": (lambda y, mu, kappa: beta(y, mu * kappa, (1 - mu) * kappa), [0.25, 7.0], [1e-9, 0.3]),
     "binomial": (binomial, [9, 0.35], COUNTS),
     "binomial_logit": (lambda k, n, a: binomial(k, n, logistic(a)), [9, 0.4], COUNTS),
     "categorical": (lambda k, p: p[int(k) - 1], [[0.2, 0.5, 0.3]], [1, 3]),
@@ -166,14 +207,37 @@ FAMILIES: dict[str, tuple[Formula, list[Any], list[Any]]] = {
         [[1.5, 2.0, 4.0]],
         [[0.25, 0.125, 0.625]],
     ),
+    "dirichlet_multinomial": (
+        lambda k, a, n: multinomial(k, [1, 1, 1], n) * mp.fprod(map(mp.rf, a, k)) / mp.rf(sum(a), n),
+        [[1.5, 2.0, 4.0], 6],
+        [[1, 0, 5]],
+    ),
+    "discrete_range": (lambda _, low, high: 1 / (high - low + 1), [-2, 4], [-2, 4]),
     "double_exponential": (lambda y, mu, s: mp.exp(-abs(y - mu) / s) / (2 * s), [0.4, 1.3], SIGNED),
+    "exp_mod_normal": (
+        lambda y, mu, s, r: (
+            r / 2 * mp.exp(r / 2 * (2 * mu + r * s * s - 2 * y)) * mp.erfc((mu + r * s * s - y) / mp.sqrt(2) / s)
+        ),
+        [0.4, 1.3, 0.7],
+        [-90.0, *SIGNED],
+    ),
     "exponential": (lambda y, rate: gamma(y, 1, rate), [1.7], POSITIVE),
+    "frechet": (lambda y, a, s: a / s * (y / s) ** (-1 - a) * mp.exp(-((y / s) ** -a)), [4.5, 1.3], [0.2, 1.9, 40.0]),
     "gamma": (gamma, [3.5, 1.3], POSITIVE),
     "gumbel": (lambda y, mu, b: mp.exp((mu - y) / b - mp.exp((mu - y) / b)) / b, [0.4, 2.3], SIGNED),
+    "hypergeometric": (
+        lambda k, n, a, b: mp.binomial(a, k) * mp.binomial(b, n - k) / mp.binomial(a + b, n),
+        [9, 7, 6],
+        [3, 7],
+    ),
+    "inv_chi_square": (lambda y, nu: gamma(1 / y, nu / 2, mp.mpf(0.5)) / y**2, [9.5], POSITIVE),
     "inv_gamma": (lambda y, a, b: gamma(1 / y, a, b) / y**2, [5.5, 1.3], POSITIVE),
+    "inv_wishart": (inv_wishart, [20.5, [[18, -6], [-6, 16]]], [SQUARE]),
+    "inv_wishart_cholesky": (of_factors(inv_wishart), [20.5, [[4.5, 0], [-1, 4]]], [TRIANGLE]),
     "lkj_corr": (lkj, [3, 2.5], [[[1, 0.5, -0.25], [0.5, 1, 0.125], [-0.25, 0.125, 1]]]),
     "lkj_corr_cholesky": (lkj_factor, [3, 2.5], [FACTOR]),
     "logistic": (lambda y, mu, s: mp.sech((y - mu) / (2 * s)) ** 2 / (4 * s), [0.4, 1.3], SIGNED),
+    "loglogistic": (lambda y, a, b: b / a * (y / a) ** (b - 1) / (1 + (y / a) ** b) ** 2, [1.3, 4.5], POSITIVE),
     "lognormal": (lambda y, mu, sigma: mp.npdf(mp.log(y), mu, sigma) / y, [0.4, 0.6], POSITIVE),
     "multi_normal": (multi_normal, [[0.5, -1], [[1.5, -0.6], [-0.6, 0.8]]], [[2.0, 0.3]]),
     "multi_normal_cholesky": (
@@ -181,9 +245,17 @@ FAMILIES: dict[str, tuple[Formula, list[Any], list[Any]]] = {
         [[0.5, -1], [[1.5, 0], [-0.6, 0.8]]],
         [[2.0, 0.3]],
     ),
-    "multinomial": (
-        lambda k, p, n: mp.factorial(n) * mp.fprod(q**c / mp.factorial(c) for c, q in zip(k, p, strict=True)),
-        [[0.2, 0.5, 0.3], 6],
+    "multi_normal_prec": (lambda y, mu, p: multi_normal(y, mu, mp.matrix(p) ** -1), [[0.5, -1], SQUARE], [[2.0, 0.3]]),
+    "multi_student_t": (multi_student, [12.5, [0.5, -1], SQUARE], [[2.0, 0.3]]),
+    "multi_student_t_cholesky": (
+        lambda y, nu, mu, factor: multi_student(y, nu, mu, with_transpose(factor)),
+        [14.5, [0.5, -1], TRIANGLE],
+        [[2.0, 0.3]],
+    ),
+    "multinomial": (multinomial, [[0.2, 0.5, 0.3], 6], [[1, 0, 5]]),
+    "multinomial_logit": (
+        lambda k, g, n: multinomial(k, [mp.exp(x) / sum(map(mp.exp, g)) for x in g], n),
+        [[0.5, -1, 2], 6],
         [[1, 0, 5]],
     ),
     "neg_binomial": (lambda k, a, b: negative_binomial(k, a / b, a), [2.5, 0.8], COUNTS),
@@ -191,13 +263,26 @@ FAMILIES: dict[str, tuple[Formula, list[Any], list[Any]]] = {
     "neg_binomial_2_log": (lambda k, eta, phi: negative_binomial(k, mp.exp(eta), phi), [1.1, 12.5], COUNTS),
     "normal": (mp.npdf, [0.4, 1.3], SIGNED),
     "ordered_logistic": (ordered_logistic, [0.4, [-1, 0.2, 1.5]], [1, 2, 4]),
+    "ordered_probit": (ordered_probit, [0.4, [-1, 0.2, 1.5]], [1, 2, 4]),
     "pareto": (lambda y, low, a: a * low**a / y ** (a + 1), [1.5, 4.5], [1.5, 1.9, 40.0]),
+    "pareto_type_2": (lambda y, mu, s, a: a / s * (1 + (y - mu) / s) ** (-a - 1), [-0.5, 1.3, 4.5], POSITIVE),
     "poisson": (poisson, [3.2], COUNTS),
     "poisson_log": (lambda k, a: poisson(k, mp.exp(a)), [2.9], COUNTS),
+    "rayleigh": (lambda y, s: y / s**2 * mp.exp(-y * y / (2 * s * s)), [1.3], POSITIVE),
+    "scaled_inv_chi_square": (lambda y, nu, s: gamma(1 / y, nu / 2, nu * s * s / 2) / y**2, [9.5, 1.3], POSITIVE),
+    "skew_double_exponential": (
+        lambda y, mu, s, t: 2 * t * (1 - t) / s * mp.exp(-2 * ((1 - t) * max(mu - y, 0) + t * max(y - mu, 0)) / s),
+        [0.4, 1.3, 0.3],
+        SIGNED,
+    ),
+    "skew_normal": (lambda y, xi, w, a: 2 * mp.npdf(y, xi, w) * mp.ncdf(a * (y - xi) / w), [0.4, 1.3, 2.5], SIGNED),
     "std_normal": (mp.npdf, [], SIGNED),
     "student_t": (student, [4.5, 0.4, 1.3], SIGNED),
     "uniform": (lambda _, low, high: 1 / (high - low), [-1.5, 2.0], [-1.0, 0.3]),
+    "von_mises": (lambda y, mu, k: mp.exp(k * mp.cos(y - mu)) / (2 * mp.pi * mp.besseli(0, k)), [0.4, 2.5], SIGNED),
     "weibull": (lambda y, a, s: a / s * (y / s) ** (a - 1) * mp.exp(-((y / s) ** a)), [1.7, 9.0], POSITIVE),
+    "wishart": (wishart, [6.5, [[0.3, 0.05], [0.05, 0.1]]], [SQUARE]),
+    "wishart_cholesky": (of_factors(wishart), [6.5, [[0.5, 0], [0.1, 0.3]]], [TRIANGLE]),
     "yule_simon": (lambda k, rho: rho * mp.beta(k, rho + 1), [4.0], [1, 3, 10**9]),
     "zeta": (lambda k, a: k**-a / mp.zeta(a), [4.5], [1, 3, 10**9]),
 }

@@ -80,9 +80,24 @@ pub(crate) struct Sample {
     /// Move these unknowns together by nuts, metropolis, slice or gibbs; can be repeated [default: nuts for reals, gibbs for integers]
     #[arg(long, value_name = "NAME[,NAME]=KIND", value_parser = parse_step)]
     pub step: Vec<(Vec<String>, StepKind)>,
+    /// Start some or all of the unknowns at the values in a JSON file; give it once, or once for each chain
+    #[arg(long, value_name = "FILE")]
+    pub init: Vec<PathBuf>,
+    /// The acceptance rate at which the step size aims
+    #[arg(long, value_name = "RATE", visible_alias = "adapt-delta", default_value_t = priorly::Settings::default().target_acceptance)]
+    pub target_accept: f64,
+    /// The most times that a trajectory may double
+    #[arg(long, value_name = "N", visible_alias = "max-treedepth", default_value_t = priorly::Settings::default().most_depth)]
+    pub max_depth: u32,
+    /// Make this many iterations for each draw that is kept
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub thin: usize,
     /// Save the draws as CSV
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Save the draws in CmdStan's format, a file for each chain
+    #[arg(long, value_name = "FOLDER")]
+    pub stan_csv: Option<PathBuf>,
     /// Leave out the table of variables; the draws are still judged
     #[arg(long)]
     pub no_summary: bool,
@@ -99,7 +114,7 @@ pub(crate) struct LogProb {
 
 #[derive(Args)]
 pub(crate) struct Summary {
-    /// CSV files from `sample --output`, with the same columns
+    /// CSV files from `sample --output` or CmdStan, or folders of them, with the same columns
     #[arg(required = true)]
     pub draws: Vec<PathBuf>,
 }

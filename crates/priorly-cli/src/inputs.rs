@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use priorly::files::{DrawsFile, parse_value, read_data, read_model};
-use priorly::{Data, Error, Model, ModelError, StanProgram, suggest};
+use priorly::{Data, Error, Model, ModelError, StanProgram, Tensor, suggest};
 
 use crate::arguments::ModelInput;
 
@@ -47,4 +47,21 @@ pub(crate) fn load(input: &ModelInput) -> Result<(StanProgram, Data), Error> {
         data.insert(name, parse_value(name, value)?, Some("--set"));
     }
     Ok((program, data))
+}
+
+/// The values that a JSON file gives the model's unknowns. Like Stan, it passes over other names.
+pub(crate) fn read_start(path: &Path, model: &Model) -> Result<Vec<(String, Tensor)>, Error> {
+    let (places, mut data) = (model.places(), Data::new());
+    let names: Vec<&str> = places.iter().map(|place| place.name.as_str()).collect();
+    read_data(path, &names, &mut data)?;
+    let values: Vec<_> =
+        names.iter().filter_map(|&name| Some((name.to_owned(), data.get(name)?.clone()))).collect();
+    if values.is_empty() {
+        return Err(Error::input(format!(
+            "{} has none of the unknowns, which are: {}",
+            path.display(),
+            names.join(", ")
+        )));
+    }
+    Ok(values)
 }

@@ -218,6 +218,11 @@ impl Expr {
         other.eq(f64::NEG_INFINITY).select(self, self + (other - self).ln_1m_exp())
     }
 
+    /// ln(1 − e^(−e^x)), which stays near x where e^x underflows.
+    pub fn ln_1m_exp_neg_exp(&self) -> Expr {
+        self.lt(-40.0).select(self, (-self.exp()).ln_1m_exp())
+    }
+
     /// ln(1 + e^x).
     pub fn softplus(&self) -> Expr {
         self.ln_add_exp(0.0)

@@ -4,11 +4,12 @@ use priorly_graph::Failure;
 use priorly_model::{Error, Findings, Model};
 
 use crate::error::InferError;
+use crate::settings::Settings;
 use crate::start::{first_tries, start_all};
 use crate::steps::Plan;
 use crate::streams::Stream;
 use crate::team::{Team, on_threads};
-use crate::warmup::{TARGETS, Warmup};
+use crate::warmup::Warmup;
 
 const POINTS: usize = 8;
 /// The counted work that may go on probing coordinates, and the fewest that are probed.
@@ -19,8 +20,9 @@ const FAR: [[f64; 2]; 2] = [[1e30, 1e60], [100.0, 200.0]];
 pub(crate) fn check(model: &Model, seed: u64, threads: Option<usize>) -> Result<Findings, InferError> {
     on_threads(threads, || {
         let (plan, outputs) = (Plan::new(model, &[])?, Model::new().outputs());
-        let mut team = Team::new(&plan, &outputs, POINTS, seed, None);
-        match start_all(&mut team, seed) {
+        let settings = Settings { chains: POINTS, ..Settings::default() };
+        let mut team = Team::new(&plan, &outputs, &settings, seed);
+        match start_all(&mut team, &[], seed) {
             Err(InferError::Input(error)) => {
                 let mut problems = model.impossible_data(&first_tries(&plan, seed)?);
                 problems.extend(problems.is_empty().then_some(error));
@@ -33,7 +35,7 @@ pub(crate) fn check(model: &Model, seed: u64, threads: Option<usize>) -> Result<
         let dispersed = points(&team);
         let unconstrained = unconstrained(&plan, &dispersed[0])?;
         if model.dimension() > 0 && unconstrained.is_empty() && model.has_bounded_data() {
-            Warmup::new(&mut team, Stream::Metric.rng(seed), TARGETS[0]).run()?;
+            Warmup::new(&mut team, Stream::Metric.rng(seed), settings.target(0)).run()?;
         }
         let typical = if unconstrained.is_empty() { points(&team) } else { Vec::new() };
         let mut findings = model.audit(&dispersed, &typical, seed);

@@ -108,7 +108,7 @@ impl Draws {
     }
 
     /// Each chain's rows, with only the variables at these positions.
-    pub(crate) fn select(&self, positions: &[usize]) -> Vec<Vec<f64>> {
+    pub fn select(&self, positions: &[usize]) -> Vec<Vec<f64>> {
         let chain = |rows: &Vec<f64>| {
             let rows = rows.chunks(self.width()).map(|row| &row[self.statistics.len()..]);
             rows.flat_map(|row| positions.iter().map(|&position| row[position])).collect()

@@ -1,6 +1,7 @@
 //! A whole run: start, warm up, draw, judge, and then extend or restart if that is called for.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use priorly_model::{DataSummary, Error, Model, Outputs, Rejection};
 use rand::TryRng;
@@ -16,10 +17,11 @@ use crate::start::start_all;
 use crate::steps::{Plan, StepKind};
 use crate::streams::Stream;
 use crate::team::{Group, Team, on_threads};
-use crate::warmup::{TARGETS, Warmup};
+use crate::warmup::Warmup;
 
 const DEFAULT_DRAWS: usize = 500;
 const MOST_DOUBLINGS: usize = 4;
+const MOST_RESTARTS: usize = 2;
 /// Enough to show where an improper posterior is heading.
 const IMPROPER_DRAWS: usize = 20;
 /// A batch holds about this many numbers, and at least so many draws of each chain.
@@ -40,6 +42,10 @@ pub struct Fit {
     pub warmup: usize,
     /// The names in each block of unknowns, and the step that moved it.
     pub steps: Vec<(Vec<String>, StepKind)>,
+    /// For each chain, the diagonal part of NUTS's inverse metric.
+    pub inverse_metrics: Vec<Vec<f64>>,
+    /// How long the first warm-up took, and then the rest.
+    pub durations: [Duration; 2],
     /// Whether the run was stopped early.
     pub is_interrupted: bool,
 }
@@ -61,7 +67,7 @@ pub(crate) fn sample(
             )
             .into());
         }
-        let team = Team::new(&plan, &outputs, settings.chains, seed, settings.monitor.as_deref());
+        let team = Team::new(&plan, &outputs, settings, seed);
         let (draws, generated_failures) =
             (no_draws(model, &outputs, settings), vec![0; outputs.rejections().len()]);
         Run {
@@ -129,7 +135,8 @@ impl Run<'_, '_> {
             let (chains, width, most) = (self.settings.chains, self.width(), Settings::MOST_NUMBERS);
             return Err(Error::new(format!("{chains} chains of {first_goal} draws of {width} numbers are past the limit of {most} numbers")).into());
         }
-        let mut warmup = self.warm_up()?;
+        let began = Instant::now();
+        let (mut warmup, warming) = (self.warm_up()?, began.elapsed());
         let mut improper: Vec<String> = runaway_coordinates(self.team.plan, &self.team.chains())?
             .into_iter()
             .map(|i| self.model.coordinate_name(i))
@@ -142,17 +149,21 @@ impl Run<'_, '_> {
         let (mut goal, mut restarts, mut notes) = (first_goal, 0, Vec::new());
         self.begin()?;
         let (mut summary, is_interrupted) = loop {
-            let may_restart = !is_hopeless && restarts + 1 < TARGETS.len();
+            let may_restart = !is_hopeless && restarts < MOST_RESTARTS;
             let is_interrupted = match self.draw_until(goal, may_restart) {
                 Err(InferError::Interrupted) if !self.draws.is_empty() => true,
                 other => other.map(|()| false)?,
             };
-            let standard = Standard { is_strict: self.settings.draws.is_none(), was_restarted: restarts > 0 };
+            let standard = Standard {
+                is_strict: self.settings.draws.is_none(),
+                was_restarted: restarts > 0,
+                most_depth: self.settings.most_depth,
+            };
             let summary = Summary::in_current_pool(&self.draws, standard);
             if summary.is_rough && may_restart && !is_interrupted {
                 notes.push(restart_note(&summary));
                 (restarts, goal) = (restarts + 1, first_goal);
-                warmup += self.restart(TARGETS[restarts])?;
+                warmup += self.restart(self.settings.target(restarts))?;
                 continue;
             }
             let may_extend =
@@ -174,13 +185,24 @@ impl Run<'_, '_> {
             )];
         }
         let steps = self.team.plan.steps.clone();
-        Ok(Fit { draws: self.draws, summary, seed: self.seed, warmup, steps, is_interrupted })
+        let inverse_metrics =
+            self.team.chains().iter().map(|chain| chain.metric.variances().to_vec()).collect();
+        Ok(Fit {
+            draws: self.draws,
+            summary,
+            seed: self.seed,
+            warmup,
+            steps,
+            inverse_metrics,
+            durations: [warming, began.elapsed() - warming],
+            is_interrupted,
+        })
     }
 
     /// Starts and tunes the chains, and returns how many iterations that took.
     fn warm_up(&mut self) -> Result<usize, InferError> {
-        start_all(&mut self.team, self.seed)?;
-        let mut warmup = Warmup::new(&mut self.team, Stream::Metric.rng(self.seed), TARGETS[0]);
+        start_all(&mut self.team, &self.settings.starts, self.seed)?;
+        let mut warmup = Warmup::new(&mut self.team, Stream::Metric.rng(self.seed), self.settings.target(0));
         match self.settings.warmup {
             _ if self.model.dimension() == 0 => {}
             Some(total) => warmup.run_exactly(total)?,
@@ -212,7 +234,8 @@ impl Run<'_, '_> {
     fn draw_until(&mut self, goal: usize, may_restart: bool) -> Result<(), InferError> {
         let chains = self.settings.chains;
         if let Some(monitor) = self.team.monitor {
-            monitor.plan(Phase::Sampling, chains * self.draws.len(), chains * goal);
+            let iterations = |draws: usize| (chains * draws).saturating_mul(self.settings.thinning);
+            monitor.plan(Phase::Sampling, iterations(self.draws.len()), iterations(goal));
         }
         let most = (BATCH.0 / (chains * self.width())).max(BATCH.1);
         while self.draws.len() < goal
@@ -229,10 +252,15 @@ impl Run<'_, '_> {
         let (first, width, model) = (self.draws.len(), self.width(), self.model);
         self.exchange_tables();
         self.team.members_mut().for_each(|member| member.rows.reserve_exact((goal - first) * width));
-        let drawn = self.team.iterate(len, None, |member, _, report| {
+        let thinning = self.settings.thinning;
+        let drawn = self.team.iterate(len.saturating_mul(thinning), None, |member, iteration, report| {
+            member.has_diverged |= report.is_divergent;
+            if iteration % thinning != 0 {
+                return;
+            }
             let (chain, end) = (&member.chain, member.rows.len() + width);
             let (depth, steps, is_divergent) =
-                (report.depth.into(), report.steps.into(), report.is_divergent.into());
+                (report.depth.into(), report.steps.into(), std::mem::take(&mut member.has_diverged).into());
             let step_size = if report.steps > 0 { chain.step_size } else { 0.0 };
             member.rows.extend([
                 chain.log_density,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering::Relaxed};
 
-use priorly_model::{Error, Result};
+use priorly_model::{Error, Result, Tensor};
 
 use crate::steps::StepKind;
 
@@ -20,6 +20,14 @@ pub struct Settings {
     pub warmup: Option<usize>,
     /// The number of threads. Without it, one for each core.
     pub threads: Option<usize>,
+    /// How many iterations make one draw.
+    pub thinning: usize,
+    /// The mean acceptance rate at which NUTS's step size aims.
+    pub target_acceptance: f64,
+    /// The most times that a trajectory of NUTS may double.
+    pub most_depth: u32,
+    /// Where some or all of the unknowns start, on their own scale: one set for all chains, or one for each.
+    pub starts: Vec<Vec<(String, Tensor)>>,
     /// The steps of some blocks of unknowns, by their names. The rest get the step that suits them.
     pub steps: Vec<(Vec<String>, StepKind)>,
     /// Shows the run's progress to another thread, which can also stop it.
@@ -34,6 +42,10 @@ impl Default for Settings {
             draws: None,
             warmup: None,
             threads: None,
+            thinning: 1,
+            target_acceptance: 0.8,
+            most_depth: 10,
+            starts: Vec::new(),
             steps: Vec::new(),
             monitor: None,
         }
@@ -42,6 +54,8 @@ impl Default for Settings {
 
 impl Settings {
     const MOST_CHAINS: usize = 10_000;
+    /// A transition keeps three states for each doubling, in at most 64 slots.
+    const DEEPEST: u32 = 18;
     /// The most numbers that a run may be asked to keep: 16 GB of them.
     pub(crate) const MOST_NUMBERS: usize = 2_000_000_000;
 
@@ -57,20 +71,31 @@ impl Settings {
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        if !(1..=Settings::MOST_CHAINS).contains(&self.chains) {
-            return Err(Error::new(format!(
-                "there must be from 1 to {} chains, not {}",
-                Settings::MOST_CHAINS,
-                self.chains
-            )));
-        }
-        if self.draws == Some(0) || self.threads == Some(0) {
-            return Err(Error::new(format!(
-                "the number of {} can't be 0",
-                if self.draws == Some(0) { "draws" } else { "threads" }
-            )));
-        }
-        Ok(())
+        let Settings { chains, most_depth, target_acceptance, ref starts, .. } = *self;
+        let counts = [
+            ("number of draws", self.draws),
+            ("number of threads", self.threads),
+            ("thinning", Some(self.thinning)),
+        ];
+        let message = if !(1..=Settings::MOST_CHAINS).contains(&chains) {
+            format!("there must be from 1 to {} chains, not {chains}", Settings::MOST_CHAINS)
+        } else if let Some((name, _)) = counts.into_iter().find(|count| count.1 == Some(0)) {
+            format!("the {name} can't be 0")
+        } else if !(1..=Settings::DEEPEST).contains(&most_depth) {
+            format!("the depth limit must be from 1 to {}, not {most_depth}", Settings::DEEPEST)
+        } else if !(target_acceptance > 0.0 && target_acceptance < 1.0) {
+            format!("the target acceptance rate must be between 0 and 1, not {target_acceptance}")
+        } else if starts.len() > 1 && starts.len() != chains {
+            format!("there are {} sets of initial values, but {chains} chains", starts.len())
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(message))
+    }
+
+    /// The acceptance rate to aim at after so many restarts, each of which allows fewer rejections.
+    pub(crate) fn target(&self, restarts: usize) -> f64 {
+        1.0 - (1.0 - self.target_acceptance) / [1.0, 4.0, 20.0][restarts]
     }
 }
 

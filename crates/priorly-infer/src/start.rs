@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use priorly_graph::{Evaluator, Failure, Program, Rng};
-use priorly_model::{Error, Model, Place};
+use priorly_graph::{Evaluator, Program, Rng};
+use priorly_model::{Error, Model, Place, Tensor};
 use rand::RngExt;
 
 use crate::chain::Chain;
 use crate::coroutines::Lanes;
 use crate::error::InferError;
 use crate::nuts::Metric;
-use crate::steps::{Mover, Plan};
+use crate::steps::{Mover, Plan, find};
 use crate::streams::Stream;
 use crate::team::{Member, Team};
 
@@ -19,9 +19,12 @@ use crate::team::{Member, Team};
 const RADII: [(f64, usize); 6] = [(2.0, 60), (0.5, 20), (0.05, 10), (10.0, 50), (100.0, 50), (1000.0, 10)];
 
 /// Starts every chain where the density and its gradient are finite, or says why one can't be.
-pub(crate) fn start_all(team: &mut Team<'_>, seed: u64) -> Result<(), InferError> {
+pub(crate) fn start_all(team: &mut Team<'_>, given: &[Values], seed: u64) -> Result<(), InferError> {
     let (plan, monitor) = (team.plan, team.monitor);
-    let starts = Starts::new(plan, seed);
+    let starts = Starts::new(plan, given, seed);
+    for (name, _) in given.iter().flatten() {
+        find(&starts.places, name, "an initial value")?;
+    }
     let is_lost = |member: &Member| !member.chain.log_density.is_finite();
     team.each_group(|group| {
         let mut rngs: Vec<Rng> = group.members.iter().map(|member| starts.rng(member.chain.index)).collect();
@@ -53,8 +56,8 @@ pub(crate) fn start_all(team: &mut Team<'_>, seed: u64) -> Result<(), InferError
 }
 
 /// Some of the points that are tried as starts, at every radius.
-pub(crate) fn first_tries(plan: &Plan<'_>, seed: u64) -> Result<Vec<Vec<f64>>, Failure> {
-    let starts = Starts::new(plan, seed);
+pub(crate) fn first_tries(plan: &Plan<'_>, seed: u64) -> Result<Vec<Vec<f64>>, InferError> {
+    let starts = Starts::new(plan, &[], seed);
     let mut rng = starts.rng(0);
     radii().step_by(8).map(|radius| starts.draw(0, radius, &mut rng)).collect()
 }
@@ -63,7 +66,12 @@ fn radii() -> impl Iterator<Item = f64> {
     RADII.iter().flat_map(|&(radius, tries)| std::iter::repeat_n(radius, tries))
 }
 
+/// Some unknowns' values, by name.
+type Values = Vec<(String, Tensor)>;
+
 struct Starts<'a> {
+    model: &'a Model,
+    given: &'a [Values],
     places: Vec<Place>,
     /// The unknowns that a point holds on their own scale, and the program that puts them there.
     untransformed: Option<(&'a [usize], Arc<Program>)>,
@@ -71,10 +79,10 @@ struct Starts<'a> {
 }
 
 impl<'a> Starts<'a> {
-    fn new(plan: &'a Plan<'_>, seed: u64) -> Self {
+    fn new(plan: &'a Plan<'_>, given: &'a [Values], seed: u64) -> Self {
         let own = plan.untransformed.as_slice();
         let untransformed = (!own.is_empty()).then(|| (own, Arc::new(plan.original.values())));
-        Starts { places: plan.original.places(), untransformed, seed }
+        Starts { model: plan.original, given, places: plan.original.places(), untransformed, seed }
     }
 
     /// Chains start in mirrored pairs, so that they can't all begin on one side of a symmetry.
@@ -82,14 +90,18 @@ impl<'a> Starts<'a> {
         Stream::Start(chain / 2).rng(self.seed)
     }
 
-    fn draw(&self, chain: usize, radius: f64, rng: &mut Rng) -> Result<Vec<f64>, Failure> {
+    fn draw(&self, chain: usize, radius: f64, rng: &mut Rng) -> Result<Vec<f64>, InferError> {
         let mut draw = |limits: Option<(f64, f64)>| match (limits, chain.is_multiple_of(2)) {
             (None, is_first) => rng.random_range(-radius..radius) * if is_first { 1.0 } else { -1.0 },
             (Some((low, high)), true) => low + rng.random_range(0..=(high - low) as u64) as f64,
             (Some((low, high)), false) => high - rng.random_range(0..=(high - low) as u64) as f64,
         };
         let limits = self.places.iter().flat_map(|place| place.coordinates.clone().map(|_| place.limits));
-        let point: Vec<f64> = limits.map(&mut draw).collect();
+        let mut point: Vec<f64> = limits.map(&mut draw).collect();
+        if let Some(given) = self.given.iter().cycle().nth(chain) {
+            self.model
+                .put_values(&mut point, |name| given.iter().find(|own| own.0 == name).map(|own| &own.1))?;
+        }
         let Some((untransformed, values)) = &self.untransformed else { return Ok(point) };
         let mut values = Evaluator::new(values.clone(), 1);
         values.set_point(0, &point);

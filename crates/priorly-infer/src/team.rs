@@ -8,7 +8,7 @@ use crate::chain::Chain;
 use crate::coroutines::Lanes;
 use crate::error::InferError;
 use crate::nuts::{Nuts, Transition};
-use crate::settings::Monitor;
+use crate::settings::{Monitor, Settings};
 use crate::steps::{Mover, Plan};
 use crate::warmup::{Aim, StepTuner};
 
@@ -43,6 +43,8 @@ pub(crate) struct Member {
     pub rows: Vec<f64>,
     /// The least chance that any of this iteration's other steps had of moving.
     acceptance: f64,
+    /// Whether a trajectory has diverged since the last draw that was kept.
+    pub has_diverged: bool,
 }
 
 pub(crate) struct Group<'a> {
@@ -56,6 +58,7 @@ pub(crate) struct Group<'a> {
 pub(crate) struct Team<'a> {
     pub plan: &'a Plan<'a>,
     pub groups: Vec<Group<'a>>,
+    most_depth: u32,
     pub monitor: Option<&'a Monitor>,
 }
 
@@ -100,13 +103,9 @@ impl Group<'_> {
 
 impl<'a> Team<'a> {
     /// Cores are filled before lanes. How the chains are grouped changes no bit of their draws.
-    pub(crate) fn new(
-        plan: &'a Plan<'a>,
-        outputs: &Outputs,
-        chains: usize,
-        seed: u64,
-        monitor: Option<&'a Monitor>,
-    ) -> Self {
+    pub(crate) fn new(plan: &'a Plan<'a>, outputs: &Outputs, settings: &'a Settings, seed: u64) -> Self {
+        let (chains, most_depth, monitor) =
+            (settings.chains, settings.most_depth, settings.monitor.as_deref());
         let (threads, lanes) = (rayon::current_num_threads(), plan.programs().map(lanes_that_fit).min());
         let count = chains.div_ceil(lanes.unwrap_or(1)).next_multiple_of(threads).min(chains);
         let member = |index| Member {
@@ -116,6 +115,7 @@ impl<'a> Team<'a> {
             tuner: None,
             rows: Vec::new(),
             acceptance: 1.0,
+            has_diverged: false,
         };
         let group = |group: usize| Group {
             members: (group * chains / count..(group + 1) * chains / count).map(member).collect(),
@@ -123,7 +123,7 @@ impl<'a> Team<'a> {
             block_lanes: plan.blocks.iter().map(|block| Lanes::new(&block.density)).collect(),
             outputs: Evaluator::new(outputs.program().clone(), lanes_that_fit(outputs.program())),
         };
-        Team { plan, groups: (0..count).map(group).collect(), monitor }
+        Team { plan, groups: (0..count).map(group).collect(), most_depth, monitor }
     }
 
     /// Runs `work` for every group, and reports the first one's error.
@@ -152,7 +152,8 @@ impl<'a> Team<'a> {
         aim: Option<Aim>,
         after: impl Fn(&mut Member, usize, Transition) + Sync,
     ) -> Result<(), InferError> {
-        let (monitor, blocks, most_depth) = (self.monitor, self.plan.blocks.len(), Aim::most_depth(aim));
+        let (monitor, blocks, most_depth) =
+            (self.monitor, self.plan.blocks.len(), Aim::depth(aim, self.most_depth));
         // With NUTS alone no chain waits for another. With more steps they keep together, to share each one's lanes.
         let run = if blocks == 0 { len.max(1) } else { 1 };
         let finish = async |member: &mut Member, lanes: &Lanes<'_>, done: usize| {

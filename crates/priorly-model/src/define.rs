@@ -98,6 +98,12 @@ impl<const N: usize> Univariate<N> {
         self
     }
 
+    /// Says that the density repeats, so that between two finite limits it must be summed as it stands.
+    pub(crate) fn periodic(mut self) -> Self {
+        self.recipe.is_periodic = true;
+        self
+    }
+
     /// Gives both tails.
     pub fn log_tails(
         self,

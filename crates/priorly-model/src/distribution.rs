@@ -190,6 +190,7 @@ impl Distribution {
         let given = match (is(low, f64::NEG_INFINITY), is(high, f64::INFINITY)) {
             (_, true) => self.given_tail(Tail::Upper, low)?,
             (true, false) => self.given_tail(Tail::Lower, high)?,
+            (false, false) if self.law().is_periodic() => None,
             (false, false) => {
                 let pair = |tail, more, less| -> Result<_> {
                     let Some(more) = self.given_tail(tail, more)? else { return Ok(None) };

@@ -74,6 +74,11 @@ pub(crate) trait Law: Send + Sync {
         false
     }
 
+    /// Whether its density repeats, so that its tails and its draws stand for only one of its turns.
+    fn is_periodic(&self) -> bool {
+        false
+    }
+
     /// The distributions that it wraps.
     fn parts(&self, _own: &Distribution) -> Vec<Distribution> {
         Vec::new()

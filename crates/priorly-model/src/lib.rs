@@ -27,6 +27,7 @@ mod statement;
 mod summed;
 mod tensor;
 mod transform;
+mod untransform;
 mod wrappers;
 
 pub use audit::Findings;

@@ -40,6 +40,7 @@ pub struct Recipe {
     shape: Option<OfItems<Result<Vec<usize>>>>,
     pub(crate) bounds: Option<OfItems<[Tensor; 2]>>,
     pub(crate) sampler: Option<Sampler>,
+    pub(crate) is_periodic: bool,
 }
 
 impl Recipe {
@@ -55,7 +56,17 @@ impl Recipe {
 
     pub(crate) fn of(name: &str, variate: Slot, parameters: Vec<Slot>, log_density: Formula) -> Recipe {
         let (name, log_tails) = (name.to_owned(), [None, None]);
-        Recipe { name, variate, parameters, log_density, log_tails, shape: None, bounds: None, sampler: None }
+        Recipe {
+            name,
+            variate,
+            parameters,
+            log_density,
+            log_tails,
+            shape: None,
+            bounds: None,
+            sampler: None,
+            is_periodic: false,
+        }
     }
 
     /// Gives the variate's shape, from the parameters alone, where it is not one number.
@@ -148,6 +159,10 @@ impl Law for Recipe {
             is_below.select(below, x.ge(high).select(above, inside))
         };
         Tensor::zip(&[variate, &low.value, &high.value, &formula.apply(own, variate)?], clamped).map(Some)
+    }
+
+    fn is_periodic(&self) -> bool {
+        self.is_periodic
     }
 
     fn generator(&self, own: &Distribution) -> Result<Option<Generator>> {

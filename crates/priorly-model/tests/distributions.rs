@@ -73,7 +73,7 @@ fn lattice(values: &[f64], dimensions: usize) -> Vec<Vec<f64>> {
 /// Values of the variate, each with its share of the probability. A continuous family is integrated
 /// over the unconstrained scale, which tests its domain's transform too.
 fn masses(distribution: &Distribution, shape: &[usize]) -> Vec<(Vec<f64>, f64)> {
-    if let Domain::Interval { low, is_whole: true, .. } = &distribution.family().variate().domain {
+    if let Domain::Interval { low, is_whole: true, .. } = &distribution.support() {
         let values: Vec<f64> = (0..if shape.is_empty() { 400 } else { 10 })
             .map(|k| numbers(&low.value)[0] + f64::from(k))
             .collect();
@@ -161,9 +161,15 @@ fn every_family_matches_mpmath() {
 
 #[test]
 fn every_family_normalises_and_its_draws_follow_its_density() {
-    cases()
-        .iter()
-        .for_each(|case| assert_normalises_and_draws_follow(&case.distribution, case.variates[0].shape()));
+    cases().iter().for_each(|Case { distribution, variates, .. }| {
+        // An angle's density repeats, so only its own turn sums to 1.
+        let turn = |side: f64| distribution.args()[0].map(|mu| mu + side * std::f64::consts::PI);
+        let mut own = distribution.clone();
+        if distribution.family().name() == "von_mises" {
+            own = own.censored(turn(-1.0), turn(1.0));
+        }
+        assert_normalises_and_draws_follow(&own, variates[0].shape());
+    });
 }
 
 fn triangle(generator: fn(f64) -> f64) -> Distribution {

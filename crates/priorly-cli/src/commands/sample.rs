@@ -2,19 +2,23 @@
 
 use std::sync::Arc;
 
-use priorly::files::read_draws;
+use priorly::files::{read_draws, write_stan_csv};
 use priorly::{Error, Infer, Monitor, Settings, StepKind, Summary};
 
 use super::conclude;
 use super::summary::{as_json, as_text};
 use crate::arguments::{self, Shared};
-use crate::inputs::{create_output, load_model};
+use crate::inputs::{create_output, load_model, read_start};
 use crate::{Outcome, progress, tell};
 
 pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<Outcome, Error> {
     let seed = shared.seed()?;
     let model = load_model(&arguments.input, seed)?;
-    let mut file = create_output(arguments.output.as_deref(), &arguments.input, &[])?;
+    let mut file = create_output(arguments.output.as_deref(), &arguments.input, &arguments.init)?;
+    if let Some(folder) = &arguments.stan_csv {
+        std::fs::create_dir_all(folder)
+            .map_err(|error| Error::input(format!("can't make {}: {error}", folder.display())))?;
+    }
 
     let monitor = Arc::new(Monitor::default());
     let settings = Settings {
@@ -23,6 +27,10 @@ pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<O
         draws: arguments.draws,
         warmup: arguments.warmup,
         threads: shared.threads.map(usize::from),
+        thinning: arguments.thin,
+        target_acceptance: arguments.target_accept,
+        most_depth: arguments.max_depth,
+        starts: arguments.init.iter().map(|path| read_start(path, &model)).collect::<Result<_, _>>()?,
         steps: arguments.step.clone(),
         monitor: Some(monitor.clone()),
     };
@@ -32,6 +40,16 @@ pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<O
     })??;
     if let Some(aside) = file.map_or(Ok(None), |file| file.finish(!fit.is_interrupted))? {
         tell("note", &format!("the earlier file was kept; these draws are in {}", aside.display()));
+    }
+
+    if let Some(folder) = &arguments.stan_csv {
+        let name = arguments.input.model.file_stem().unwrap_or_default().to_string_lossy();
+        write_stan_csv(
+            folder,
+            &format!("{name}{}", if fit.is_interrupted { "_interrupted" } else { "" }),
+            &fit,
+            &settings,
+        )?;
     }
 
     let run = [("seed", seed), ("warmup", fit.warmup as u64)];

@@ -7,6 +7,7 @@ mod optimize;
 mod predict;
 mod rate;
 mod sample;
+mod stan_users;
 
 use std::path::PathBuf;
 

@@ -11,7 +11,7 @@ pub use variable::{Undefined, VariableSummary};
 pub(crate) use verdict::{Standard, TOLERABLE_RHAT, some_of, too_many_divergences};
 
 use crate::draws::Draws;
-use crate::nuts::MOST_DEPTH;
+
 use crate::team::on_threads;
 
 /// How many neighbouring variables are read from the table together.
@@ -49,9 +49,7 @@ pub struct Summary {
 impl Summary {
     /// Summarises and judges draws whose number was fixed in advance.
     pub fn of(draws: &Draws, threads: Option<usize>) -> Result<Summary, Failure> {
-        on_threads(threads, || {
-            Summary::in_current_pool(draws, Standard { is_strict: false, was_restarted: false })
-        })
+        on_threads(threads, || Summary::in_current_pool(draws, Standard::plain()))
     }
 
     pub(crate) fn in_current_pool(draws: &Draws, standard: Standard) -> Summary {
@@ -82,7 +80,7 @@ impl Summary {
             stalled_draws: stalled.len(),
             depth_limit_hits: statistic("treedepth__")
                 .iter()
-                .filter(|&&depth| depth >= f64::from(MOST_DEPTH))
+                .filter(|&&depth| depth >= f64::from(standard.most_depth))
                 .count(),
             e_bfmi: of_nuts("energy__").chunks(draws.len().max(1)).map(e_bfmi).collect(),
             warnings: Vec::new(),

@@ -4,7 +4,6 @@ use priorly_math::normal;
 use priorly_model::Role;
 
 use super::{Summary, Undefined, VariableSummary, median};
-use crate::nuts::MOST_DEPTH;
 
 const GOOD_RHAT: f64 = 1.01;
 pub(crate) const TOLERABLE_RHAT: f64 = 1.05;
@@ -23,6 +22,14 @@ pub(crate) struct Standard {
     /// Whether the run chose its own length, so that it is held to `GOOD_RHAT`.
     pub is_strict: bool,
     pub was_restarted: bool,
+    pub most_depth: u32,
+}
+
+impl Standard {
+    /// For draws whose number was fixed in advance, by a run of which nothing more is known.
+    pub(crate) fn plain() -> Standard {
+        Standard { is_strict: false, was_restarted: false, most_depth: crate::Settings::default().most_depth }
+    }
 }
 
 /// Whether more than 0.1% of the draws diverged.
@@ -167,8 +174,8 @@ pub(super) fn judge(summary: &mut Summary, standard: Standard) {
     }
     if summary.depth_limit_hits > 0 {
         warnings.push(format!(
-            "{} of {total} trajectories reached the depth limit of {MOST_DEPTH}, which slows mixing",
-            summary.depth_limit_hits
+            "{} of {total} trajectories reached the depth limit of {}, which slows mixing",
+            summary.depth_limit_hits, standard.most_depth
         ));
     }
     let low: Vec<String> = (1..)

@@ -15,8 +15,6 @@ pub(crate) use vector::Vector;
 use crate::chain::Chain;
 use crate::coroutines::Lanes;
 
-/// Stan's default limit on the doublings of a trajectory.
-pub(crate) const MOST_DEPTH: u32 = 10;
 /// An energy error above this is a divergence.
 const DIVERGENT_ERROR: f64 = 1000.0;
 /// Weights are kept out of log space, so a fall in energy counts only up to this. At equilibrium,

@@ -103,9 +103,9 @@ pub(crate) fn optimize(model: &Model, settings: &OptimizeSettings) -> Result<Opt
     on_threads(settings.threads, || {
         let all = [(model.places().into_iter().map(|place| place.name).collect(), StepKind::Nuts)];
         let (plan, outputs) = rayon::join(|| Plan::new(model, &all), || model.outputs());
-        let plan = plan?;
-        let (density, mut team) = (&plan.whole, Team::new(&plan, &outputs, STARTS, seed, None));
-        start_all(&mut team, seed)?;
+        let (plan, starts) = (plan?, Settings { chains: STARTS, ..Settings::default() });
+        let (density, mut team) = (&plan.whole, Team::new(&plan, &outputs, &starts, seed));
+        start_all(&mut team, &[], seed)?;
         team.each(async |member, lanes| lbfgs::climb(&mut member.chain, lanes).await)?;
         let chains = team.chains();
         let best =

@@ -129,8 +129,7 @@ pub fn predict(
             tables.push((table, outputs.columns().len()));
         }
         let draws = Draws::new(Vec::new(), columns, points.side_by_side(&tables));
-        let mut summary =
-            Summary::in_current_pool(&draws, Standard { is_strict: false, was_restarted: false });
+        let mut summary = Summary::in_current_pool(&draws, Standard::plain());
         summary.warnings.splice(0..0, warnings);
         summary.failures.extend(failures);
         Ok(Prediction { draws, summary, seed })

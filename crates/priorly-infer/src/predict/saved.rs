@@ -42,7 +42,7 @@ pub(super) fn read(
     let rows = chains.concat();
     if draws.len() >= FEWEST_JUDGED && !positions.is_empty() {
         let fit = Draws::new(Vec::new(), outputs.columns().to_vec(), chains);
-        let summary = Summary::in_current_pool(&fit, Standard { is_strict: false, was_restarted: false });
+        let summary = Summary::in_current_pool(&fit, Standard::plain());
         let unmixed =
             summary.variables.iter().filter(|own| own.role != Role::Fixed && own.rhat > TOLERABLE_RHAT);
         let names: Vec<String> = unmixed.map(|own| own.name.clone()).collect();

@@ -11,7 +11,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 pub use own::{State, Step};
-pub(crate) use plan::Plan;
+pub(crate) use plan::{Plan, find};
 use priorly_graph::Rng;
 pub(crate) use walker::{Walker, pool_shapes};
 

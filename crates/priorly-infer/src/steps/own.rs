@@ -29,7 +29,7 @@ pub struct State<'a> {
 impl State<'_> {
     /// The elements of any unknown, in row-major order.
     pub fn get(&self, name: &str) -> Result<Vec<f64>, Failure> {
-        let position = find(self.places, name)?;
+        let position = find(self.places, name, "a step")?;
         Ok(match self.block.contains(&position) {
             true => self.point[self.places[position].coordinates.clone()].to_vec(),
             false => self.others.output(position, 0).collect(),
@@ -38,7 +38,7 @@ impl State<'_> {
 
     /// Moves one of the step's unknowns with no correction, as to a draw from its conditional distribution.
     pub fn set(&mut self, name: &str, values: impl AsRef<[f64]>) -> Result<(), Failure> {
-        let (position, values) = (find(self.places, name)?, values.as_ref());
+        let (position, values) = (find(self.places, name, "a step")?, values.as_ref());
         let own = &mut self.point[self.places[position].coordinates.clone()];
         if !self.block.contains(&position) {
             return Err(format!("a step sets `{name}`, which was not given to it").into());

@@ -105,7 +105,7 @@ fn assign(model: &Model, chosen: &[(Vec<String>, StepKind)]) -> Result<(Vec<usiz
     for (names, kind) in chosen {
         let mut block = Vec::new();
         for name in names {
-            let own = find(&places, name)?;
+            let own = find(&places, name, "a step")?;
             if std::mem::replace(&mut is_assigned[own], true) {
                 return Err(Error::new(format!("`{name}` is given more than one step")));
             }
@@ -147,12 +147,12 @@ fn values(place: &Place) -> f64 {
     place.limits.map_or(f64::INFINITY, |(low, high)| high - low + 1.0)
 }
 
-/// The position of the unknown of this name.
-pub(super) fn find(places: &[Place], name: &str) -> Result<usize> {
+/// The position of the unknown of this name, which `what` has asked for.
+pub(crate) fn find(places: &[Place], name: &str, what: &str) -> Result<usize> {
     places.iter().position(|place| place.name == name).ok_or_else(|| {
         let names: Vec<&str> = places.iter().map(|place| place.name.as_str()).collect();
-        Error::new(format!("a step names `{name}`, but the unknowns are: {}", names.join(", ")))
-            .help(name.contains('[').then(|| "a step takes whole variables, not their elements".to_owned()))
+        Error::new(format!("{what} names `{name}`, but the unknowns are: {}", names.join(", ")))
+            .help(name.contains('[').then(|| format!("{what} takes whole variables, not their elements")))
     })
 }
 

@@ -18,13 +18,10 @@ pub(crate) use window::{Moments, Window};
 use crate::diagnostics::{mean, median};
 use crate::error::InferError;
 use crate::improper::runaway_coordinates;
-use crate::nuts::{MOST_DEPTH, Metric};
+use crate::nuts::Metric;
 use crate::settings::Phase;
 use crate::steps::{Mover, pool_shapes};
 use crate::team::{Member, Team};
-
-/// The mean acceptance rate of a first run, and then of each restart.
-pub(crate) const TARGETS: [f64; 3] = [0.8, 0.95, 0.99];
 
 const CLIMBING: [usize; 12] = [10, 10, 10, 10, 10, 10, 20, 20, 20, 40, 40, 80];
 const FEWEST_CLIMBING: usize = 2;
@@ -46,8 +43,8 @@ pub(crate) enum Aim {
 }
 
 impl Aim {
-    pub(crate) fn most_depth(aim: Option<Aim>) -> u32 {
-        if aim == Some(Aim::Climb) { CLIMBING_DEPTH } else { MOST_DEPTH }
+    pub(crate) fn depth(aim: Option<Aim>, limit: u32) -> u32 {
+        if aim == Some(Aim::Climb) { CLIMBING_DEPTH.min(limit) } else { limit }
     }
 }
 

@@ -3,12 +3,14 @@
 use rand::RngExt;
 use rand_distr::Binomial;
 
+use super::extremes::{log_binomial, near_peak};
 use crate::{Domain, Family, Rng, Univariate};
 
 pub(super) fn family() -> Family {
     let parameters = [("N", Domain::count()), ("theta", Domain::probability())];
     Univariate::new("binomial", Domain::count(), parameters, |k, [n, theta]| {
-        n.ln_choose(k) + k.xlogy(theta) + (n - k).guarded_mul(theta.ln_1m())
+        let plain = n.ln_choose(k) + k.xlogy(theta) + (n - k).guarded_mul(theta.ln_1m());
+        near_peak(&k.min(n - k), plain, || log_binomial([k, &(n - k)], [theta, &(1.0 - theta)]))
     })
     .bounds(|[n, _]| [0.into(), n.clone()])
     .generator(|rng, [n, theta]| draw(rng, n, theta))

@@ -1,12 +1,17 @@
 //! The successes in N trials, each with log odds α.
 
 use super::binomial;
+use super::extremes::{log_binomial, near_peak};
 use crate::{Domain, Family, Univariate};
 
 pub(super) fn family() -> Family {
     let parameters = [("N", Domain::count()), ("alpha", Domain::real())];
     Univariate::new("binomial_logit", Domain::count(), parameters, |k, [n, alpha]| {
-        n.ln_choose(k) + k.guarded_mul(alpha.ln_logistic()) + (n - k).guarded_mul((-alpha).ln_logistic())
+        let plain =
+            n.ln_choose(k) + k.guarded_mul(alpha.ln_logistic()) + (n - k).guarded_mul((-alpha).ln_logistic());
+        near_peak(&k.min(n - k), plain, || {
+            log_binomial([k, &(n - k)], [&alpha.logistic(), &(-alpha).logistic()])
+        })
     })
     .bounds(|[n, _]| [0.into(), n.clone()])
     .generator(|rng, [n, alpha]| binomial::draw(rng, n, 1.0 / (1.0 + (-alpha).exp())))

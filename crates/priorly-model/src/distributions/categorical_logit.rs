@@ -13,9 +13,6 @@ pub(super) fn family() -> Family {
         |k, [beta]| chosen(&beta.ln_softmax()?, k),
     )
     .bounds(|[beta]| up_to(beta, 0))
-    .generator(|rng, [beta], value| {
-        let top = beta.iter().copied().fold(f64::MIN, f64::max);
-        draw(rng, beta.iter().map(|logit| (logit - top).exp()), value)
-    })
+    .generator(|rng, [beta], value| draw(rng, super::multinomial::weights(beta).into_iter(), value))
     .build()
 }

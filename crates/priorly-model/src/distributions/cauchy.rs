@@ -5,12 +5,13 @@ use std::f64::consts::PI;
 use rand::RngExt;
 use rand_distr::Cauchy;
 
+use super::extremes::log1p_square;
 use crate::{Domain, Expr, Family, Univariate};
 
 pub(super) fn family() -> Family {
     let parameters = [("mu", Domain::finite()), ("sigma", Domain::positive())];
     Univariate::new("cauchy", Domain::real(), parameters, |y, [mu, sigma]| {
-        -((y - mu) / sigma).square().ln_1p() - (PI * sigma).ln()
+        -log1p_square((y - mu) / sigma, &1.0.into()) - (PI * sigma).ln()
     })
     .log_tails(|y, [mu, sigma]| log_above((mu - y) / sigma), |y, [mu, sigma]| log_above((y - mu) / sigma))
     .generator(|rng, [mu, sigma]| Some(rng.sample(Cauchy::new(mu, sigma).ok()?)))

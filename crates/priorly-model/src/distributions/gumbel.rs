@@ -13,7 +13,7 @@ pub(super) fn family() -> Family {
     })
     .log_tails(
         |y, [mu, beta]| -((mu - y) / beta).exp(),
-        |y, [mu, beta]| (-((mu - y) / beta).exp()).ln_1m_exp(),
+        |y, [mu, beta]| ((mu - y) / beta).ln_1m_exp_neg_exp(),
     )
     .generator(|rng, [mu, beta]| Some(rng.sample(Gumbel::new(mu, beta).ok()?)))
     .build()

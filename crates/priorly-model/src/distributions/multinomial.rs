@@ -1,30 +1,49 @@
 //! How many of N trials fall in each category, with probabilities θ.
 
 use super::binomial;
-use crate::{Domain, Expr, Family, Multivariate, Result, Slot, Tensor};
+use crate::{Domain, Expr, Family, Multivariate, Result, Rng, Slot, Tensor};
 
 pub(super) fn family() -> Family {
-    let parameters = [Slot::vector("theta", Domain::Simplex), Slot::scalar("N", Domain::count())];
-    let counts = Slot::vector("variate", Domain::count());
-    Multivariate::new("multinomial", counts, parameters, |[theta, _]| Ok(theta.shape().to_vec()), log_mass)
-        .generator(|rng, [theta, trials], counts| {
-            let mut left = trials[0];
-            for (category, count) in counts.iter_mut().enumerate() {
-                let rest: f64 = theta[category..].iter().sum();
-                *count = if left > 0.0 {
-                    binomial::draw(rng, left, (theta[category] / rest).min(1.0))?
-                } else {
-                    0.0
-                };
-                left -= *count;
-            }
-            Some(())
-        })
-        .build()
+    over_counts("multinomial", Slot::vector("theta", Domain::Simplex), |counts, theta| {
+        Ok(counts.combine(theta, |k, theta| k.xlogy(theta))?.sum())
+    })
+    .generator(|rng, [theta, trials], counts| draw(rng, theta, trials[0], counts))
+    .build()
 }
 
-fn log_mass(counts: &Tensor, [theta, trials]: [&Tensor; 2]) -> Result<Expr> {
-    let (terms, trials) =
-        (counts.combine(theta, |k, theta| k.xlogy(theta) - (k + 1.0).lgamma())?, trials.get(0));
-    Ok(counts.sum().eq(&trials).select((trials + 1.0).lgamma() + terms.sum(), f64::NEG_INFINITY))
+/// A family of counts, given the log probability of the trials in any one order.
+pub(super) fn over_counts(
+    name: &str,
+    slot: Slot,
+    log_ordered: fn(&Tensor, &Tensor) -> Result<Expr>,
+) -> Multivariate<2> {
+    let (variate, parameters) =
+        (Slot::vector("variate", Domain::count()), [slot, Slot::scalar("N", Domain::count())]);
+    Multivariate::new(
+        name,
+        variate,
+        parameters,
+        |[own, _]| Ok(own.shape().to_vec()),
+        move |counts, [own, trials]| {
+            let orders = (trials.get(0) + 1.0).lgamma() - counts.map(|k| (k + 1.0).lgamma()).sum();
+            Ok(counts.sum().eq(trials.get(0)).select(orders + log_ordered(counts, own)?, f64::NEG_INFINITY))
+        },
+    )
+}
+
+/// The `weights` need not sum to 1.
+pub(super) fn draw(rng: &mut Rng, weights: &[f64], mut left: f64, counts: &mut [f64]) -> Option<()> {
+    for (category, count) in counts.iter_mut().enumerate() {
+        let rest: f64 = weights[category..].iter().sum();
+        *count =
+            if left > 0.0 { binomial::draw(rng, left, (weights[category] / rest).min(1.0))? } else { 0.0 };
+        left -= *count;
+    }
+    Some(())
+}
+
+/// Weights in proportion to the exponentials of `logs`.
+pub(super) fn weights(logs: &[f64]) -> Vec<f64> {
+    let top = logs.iter().copied().fold(f64::MIN, f64::max);
+    logs.iter().map(|log| (log - top).exp()).collect()
 }

@@ -1,5 +1,6 @@
 //! The negative binomial distribution, with mean e^η and precision φ.
 
+use super::extremes::{log_binomial, near_peak};
 use super::{gamma, poisson};
 use crate::{Domain, Expr, Family, Rng, Univariate};
 
@@ -14,7 +15,11 @@ pub(super) fn family() -> Family {
 
 /// The log probability of `k`, given the shape and the logarithm of the mean over the shape.
 pub(super) fn log_mass(k: &Expr, log_scale: &Expr, shape: &Expr) -> Expr {
-    shape.ln_rising(k) - (k + 1.0).lgamma() + k.guarded_mul(log_scale) - (k + shape) * log_scale.softplus()
+    let plain = shape.ln_rising(k) - (k + 1.0).lgamma() + k.guarded_mul(log_scale)
+        - (k + shape) * log_scale.softplus();
+    near_peak(k, plain, || {
+        log_binomial([k, shape], [&log_scale.logistic(), &(-log_scale).logistic()]) - (k / shape).ln_1p()
+    })
 }
 
 pub(super) fn draw(rng: &mut Rng, log_scale: f64, shape: f64) -> Option<f64> {

@@ -3,12 +3,13 @@
 use rand::RngExt;
 use rand_distr::Poisson;
 
+use super::extremes::{log_poisson, near_peak};
 use crate::{Domain, Family, Rng, Univariate};
 
 pub(super) fn family() -> Family {
     let parameters = [("lambda", Domain::non_negative())];
     Univariate::new("poisson", Domain::count(), parameters, |k, [lambda]| {
-        k.xlogy(lambda) - lambda - (k + 1.0).lgamma()
+        near_peak(k, k.xlogy(lambda) - lambda - (k + 1.0).lgamma(), || log_poisson(k, lambda))
     })
     .generator(|rng, [lambda]| draw(rng, lambda))
     .build()

@@ -49,6 +49,8 @@ impl Law for Truncated {
     fn generator(&self, own: &Distribution) -> Result<Option<Generator>> {
         let (inner, [low, high]) = unwrapped(&self.0, &own.args);
         let plain = inner.law().generator(&inner).ok().flatten();
+        let plain =
+            plain.filter(|_| !inner.law().is_periodic() || !(high.sum() - low.sum()).range().is_finite());
         let (last_resort, unscaled) =
             (OnceLock::new(), inner.limited("cut", low.clone(), high.clone(), Cut(self.0.clone())));
         Ok(Some(Arc::new(move |rng, args, value| {

@@ -42,10 +42,12 @@ const REGRESSIONS: [(&str, &str); 5] = [
 /// A parameter that Stan's densities take from the variate: its family, its position and its value.
 type Implied = (&'static str, usize, fn(&Tensor) -> Tensor);
 
-const IMPLIED: [Implied; 3] = [
+const IMPLIED: [Implied; 5] = [
     ("lkj_corr", 0, |matrix| Tensor::scalar(matrix.shape()[0] as f64)),
     ("lkj_corr_cholesky", 0, |matrix| Tensor::scalar(matrix.shape()[0] as f64)),
     ("multinomial", 1, |counts| Tensor::scalar(counts.sum())),
+    ("multinomial_logit", 1, |counts| Tensor::scalar(counts.sum())),
+    ("dirichlet_multinomial", 1, |counts| Tensor::scalar(counts.sum())),
 ];
 
 #[derive(Clone)]

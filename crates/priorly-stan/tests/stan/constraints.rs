@@ -106,3 +106,29 @@ fn a_transformed_parameter_outside_its_constraint_rejects_the_point() {
         [0.0, f64::NEG_INFINITY, f64::NEG_INFINITY]
     );
 }
+
+#[test]
+fn initial_values_give_back_the_point_that_made_them() {
+    let declarations = [
+        ("real<lower=top> x;", vec![]),
+        ("array[2] matrix<lower=0, upper=top>[2, 3] x;", vec![2, 2, 3]),
+        ("vector<upper=1>[3] x;", vec![3]),
+        ("vector<offset=top, multiplier=3>[2] x;", vec![2]),
+        ("array[2] ordered[6] x;", vec![2, 6]),
+        ("positive_ordered[3] x;", vec![3]),
+        ("array[3] simplex[4] x;", vec![3, 4]),
+        ("sum_to_zero_vector[4] x;", vec![4]),
+        ("cholesky_factor_cov[4, 2] x;", vec![4, 2]),
+        ("array[2] cov_matrix[3] x;", vec![2, 3, 3]),
+        ("cholesky_factor_corr[4] x;", vec![4, 4]),
+        ("corr_matrix[4] x;", vec![4, 4]),
+    ];
+    for (declaration, shape) in declarations {
+        let model = crate::model(&format!("parameters {{ real<lower=0> top; {declaration} }} model {{ }}"));
+        let point = crate::some_point(&model);
+        let value = priorly_model::Tensor::new(shape, &crate::outputs(&model, &point)[1..]);
+        let mut found = [&point[..1], &vec![0.0; point.len() - 1]].concat();
+        model.put_values(&mut found, |name| (name == "x").then_some(&value)).unwrap();
+        crate::assert_close(&found, &point, 1e-9, declaration);
+    }
+}

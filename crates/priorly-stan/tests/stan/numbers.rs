@@ -113,3 +113,43 @@ fn truncation_and_tails_need_only_a_density() {
     let draws = outputs(&bind(&drawn, &data).unwrap(), &[0.2]).split_off(1);
     assert!((draws.iter().sum::<f64>() / 2e4 - 4.0).abs() < 4.0 * (20.0f64 / 2e4).sqrt());
 }
+
+/// Densities, tails and special functions at awkward arguments, with values and derivatives from mpmath.
+#[test]
+fn values_and_derivatives_hold_in_the_tails() {
+    let cases: Vec<serde_json::Value> = serde_json::from_str(include_str!("numeric.json")).unwrap();
+    let is_wrong = |case: &&serde_json::Value| {
+        let [x, value, slope] = ["x", "value", "d_dx"].map(|key| case[key].as_f64().unwrap());
+        let actual = at(&format!("target += {};", case["expr"].as_str().unwrap()), x);
+        !((actual.0 - value).abs() <= 1e-9 * value.abs()
+            && (actual.1 - slope).abs() <= 1e-13f64.max(1e-8 * slope.abs()))
+    };
+    let wrong: Vec<_> = cases.iter().filter(is_wrong).collect();
+    assert!(cases.len() > 100 && wrong.is_empty(), "{wrong:?}");
+}
+
+#[test]
+fn densities_keep_their_digits_at_huge_counts_and_shapes() {
+    // From mpmath.
+    let cases = [
+        ("gamma_lpdf(1.00001 | x, 1e11)", 100000000000.0, 6.7453028113295685, 9.999955000398842e-06),
+        ("inv_gamma_lpdf(x | 1e11, 1e11)", 1.00001, 6.745336144162909, -999981.0002965471),
+        ("chi_square_lpdf(x | 1e12)", 1000003000000.0, -17.331021181454712, -1.4999965000104999e-06),
+        ("beta_lpdf(0.250001 | x, 3e11)", 100000000000.0, 12.20874743862975, 3.9999957499143115e-06),
+        ("binomial_lpmf(600000000 | 2000000000, x)", 0.30001, -11.323005597509201, -95236.28125903042),
+        ("binomial_logit_lpmf(1000000000 | 2000000000, x)", 5e-05, -11.5589978614578, -24999.99999479167),
+        ("poisson_log_lpmf(2000000000 | x)", 21.41645, -12.994866738709083, -73966.35501095971),
+        (
+            "neg_binomial_2_lpmf(2000000000 | x, 1e9)",
+            2000100000.0,
+            -13.009738225625139,
+            -1.6665277865735724e-05,
+        ),
+        ("cauchy_lpdf(1e200 | 0, x)", 2.0, -921.4856199029077, 0.5),
+        ("gumbel_lccdf(x | 0, 1)", 900.0, -900.0, -1.0),
+    ];
+    for (call, x, value, slope) in cases {
+        let actual = at(&format!("target += {call};"), x);
+        assert_close(&[actual.0, actual.1], &[value, slope], 1e-8, call);
+    }
+}

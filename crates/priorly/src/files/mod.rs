@@ -3,6 +3,7 @@
 mod counts;
 mod json;
 mod read_draws;
+mod stan_csv;
 mod table;
 mod write_draws;
 
@@ -13,6 +14,7 @@ pub use counts::read_counts;
 pub use json::{parse_value, read_data};
 use priorly_stan::StanProgram;
 pub use read_draws::read_draws;
+pub use stan_csv::write_stan_csv;
 pub use write_draws::DrawsFile;
 
 use crate::error::Error;

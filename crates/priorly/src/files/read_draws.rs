@@ -1,12 +1,13 @@
 //! Reads draws back from CSV.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use priorly_infer::Draws;
 use priorly_model::{Column, Role};
 
 use super::read_text;
+use super::stan_csv::as_plain_table;
 use super::table::Table;
 use crate::error::Error;
 
@@ -17,20 +18,19 @@ struct Chain {
     rows: Vec<f64>,
 }
 
-/// The draws in one or more CSV files with the same columns. Each file's chains are added to the others'.
+/// The draws in CSV files, ours or CmdStan's, or in folders of them, with the same columns.
+/// Each file's chains are added to the others'.
 ///
 /// A file doesn't say which variables are parameters, so all are taken to be, but for those that
 /// are constant or not finite.
 pub fn read_draws(paths: &[impl AsRef<Path>]) -> Result<Draws, Error> {
     let (mut names, mut chains) = (None, Vec::new());
-    for path in paths.iter().map(AsRef::as_ref) {
+    let paths = paths.iter().map(|path| tables_in(path.as_ref())).collect::<Result<Vec<_>, _>>()?.concat();
+    for path in &paths {
         let at_file = |message: String| Error::input(format!("{}{message}", path.display()));
         let (own_names, own_chains) = read_table(&read_text(path)?).map_err(at_file)?;
         if *names.get_or_insert_with(|| own_names.clone()) != own_names {
-            return Err(at_file(format!(
-                " doesn't have the same columns as {}",
-                paths[0].as_ref().display()
-            )));
+            return Err(at_file(format!(" doesn't have the same columns as {}", paths[0].display())));
         }
         for (label, rows) in own_chains {
             if let Some(first) = chains.first().map(Vec::len).filter(|&first| first != rows.len()) {
@@ -59,6 +59,19 @@ pub fn read_draws(paths: &[impl AsRef<Path>]) -> Result<Draws, Error> {
     Ok(Draws::new(names[..first_variable].to_vec(), variables, chains))
 }
 
+/// A file, or the CSV files of a folder in the order of their numbers.
+fn tables_in(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    let Ok(entries) = path.read_dir() else { return Ok(vec![path.to_owned()]) };
+    let mut tables: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+    tables.retain(|own| own.extension().is_some_and(|extension| extension == "csv"));
+    tables.sort_by_key(|own| (own.as_os_str().len(), own.clone()));
+    if tables.is_empty() {
+        Err(Error::input(format!("the folder {} has no CSV files", path.display())))
+    } else {
+        Ok(tables)
+    }
+}
+
 fn is_statistic(name: &str) -> bool {
     name.ends_with("__")
 }
@@ -68,10 +81,15 @@ type Chains = (Vec<String>, BTreeMap<u64, Vec<f64>>);
 
 /// An error is to follow the file's name.
 fn read_table(text: &str) -> Result<Chains, String> {
-    let table = Table::with_column(text, ".chain")
-        .ok_or(" has no `.chain` column, so it doesn't hold draws as `sample --output` writes them")?;
+    let from_stan = as_plain_table(text);
+    let table = from_stan
+        .as_ref()
+        .map_or_else(|| Table::with_column(text, ".chain"), |text| Table::with_column(text, "lp__"));
+    let table = table.ok_or(
+        " has no `.chain` column, so it doesn't hold draws as `sample --output` or CmdStan writes them",
+    )?;
     let (header, chain_column, iteration_column) =
-        (&table.header, table.position(".chain").expect("it was found"), table.position(".iteration"));
+        (&table.header, table.position(".chain"), table.position(".iteration"));
     // R and pandas add a column of row names with no heading, and spreadsheets add empty ones.
     let mut kept: Vec<usize> =
         (0..header.len()).filter(|&i| !header[i].is_empty() && !header[i].starts_with('.')).collect();
@@ -81,7 +99,8 @@ fn read_table(text: &str) -> Result<Chains, String> {
     let mut chains: BTreeMap<u64, Chain> = BTreeMap::new();
     for row in table.rows() {
         let row = row?;
-        let chain = chains.entry(row.count(chain_column)? as u64).or_default();
+        let chain =
+            chains.entry(chain_column.map_or(Ok(1.0), |column| row.count(column))? as u64).or_default();
         chain.iterations.extend(iteration_column.map(|column| row.number(column)).transpose()?);
         kept.iter().try_for_each(|&column| row.number(column).map(|value| chain.rows.push(value)))?;
     }

@@ -121,20 +121,22 @@ impl Sink for DrawsFile {
 }
 
 fn format_rows(text: &mut Vec<u8>, chain: usize, first: usize, rows: &[f64], width: usize) {
-    let (mut integers, mut reals) = (itoa::Buffer::new(), zmij::Buffer::new());
     text.clear();
     for (iteration, row) in (first..).zip(rows.chunks(width)) {
-        text.extend_from_slice(integers.format(chain).as_bytes());
-        text.push(b',');
-        text.extend_from_slice(integers.format(iteration).as_bytes());
-        for &value in row {
-            let is_whole =
-                (value as i64 as f64).to_bits() == value.to_bits() && value.abs() <= EXACT_INTEGERS;
+        push_number(text, chain as f64);
+        for &value in [iteration as f64].iter().chain(row) {
             text.push(b',');
-            text.extend_from_slice(
-                if is_whole { integers.format(value as i64) } else { reals.format(value) }.as_bytes(),
-            );
+            push_number(text, value);
         }
         text.push(b'\n');
     }
+}
+
+#[inline]
+pub(super) fn push_number(text: &mut Vec<u8>, value: f64) {
+    let (mut integers, mut reals) = (itoa::Buffer::new(), zmij::Buffer::new());
+    let is_whole = (value as i64 as f64).to_bits() == value.to_bits() && value.abs() <= EXACT_INTEGERS;
+    text.extend_from_slice(
+        if is_whole { integers.format(value as i64) } else { reals.format(value) }.as_bytes(),
+    );
 }

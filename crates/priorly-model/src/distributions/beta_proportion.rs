@@ -1,0 +1,13 @@
+//! The beta distribution, with mean μ and precision κ.
+
+use super::beta::{draw, log_density};
+use crate::{Domain, Family, Univariate};
+
+pub(super) fn family() -> Family {
+    let parameters = [("mu", Domain::probability()), ("kappa", Domain::positive())];
+    Univariate::new("beta_proportion", Domain::probability(), parameters, |y, [mu, kappa]| {
+        log_density(y, [&(mu * kappa), &((1.0 - mu) * kappa)])
+    })
+    .generator(|rng, [mu, kappa]| draw(rng, mu * kappa, (1.0 - mu) * kappa))
+    .build()
+}

@@ -1,0 +1,116 @@
+//! CmdStan's format: a file for each chain, with its settings in comments, and elements named like `z.1.2`.
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::path::Path;
+
+use priorly_infer::{Fit, SAMPLER_COLUMNS, Settings};
+use rayon::prelude::*;
+
+use super::write_draws::push_number;
+use crate::error::Error;
+
+/// The release whose layout is followed.
+const VERSION: [u32; 3] = [2, 36, 0];
+
+/// A column's variable, and its indices with the last first.
+fn split_name(name: &str) -> (&str, Vec<usize>) {
+    let mut parts = name.trim_end_matches(']').split(['[', ',']);
+    (parts.next().unwrap_or(name), parts.rev().filter_map(|index| index.parse().ok()).collect())
+}
+
+/// Writes `NAME_1.csv` and so on into `folder`, replacing any from an earlier run.
+pub fn write_stan_csv(folder: &Path, name: &str, fit: &Fit, settings: &Settings) -> Result<(), Error> {
+    let variables = fit.draws.variables();
+    let mut order: Vec<usize> = (0..variables.len()).collect();
+    // Stan's first index changes fastest.
+    for elements in
+        order.chunk_by_mut(|&a, &b| split_name(&variables[a].name).0 == split_name(&variables[b].name).0)
+    {
+        elements.sort_by_cached_key(|&own| split_name(&variables[own].name).1);
+    }
+    let names = order.iter().map(|&own| variables[own].name.replace(['[', ','], ".").replace(']', ""));
+    let header = SAMPLER_COLUMNS.map(str::to_owned).into_iter().chain(names).collect::<Vec<_>>().join(",");
+    let statistics = SAMPLER_COLUMNS.map(|column| fit.draws.get(column).unwrap_or_default());
+    let (len, path) = (fit.draws.len(), |chain: usize| folder.join(format!("{name}_{}.csv", chain + 1)));
+
+    let write = |(chain, rows): (usize, &Vec<f64>)| {
+        let metric: Vec<String> =
+            fit.inverse_metrics[chain].iter().map(|variance| format!("{variance:e}")).collect();
+        let mut text = preamble(name, chain, fit, settings);
+        let (step, metric) = (statistics[2][chain * len], metric.join(", "));
+        let _ = write!(
+            text,
+            "{header}\n# Adaptation terminated\n# Step size = {step}\n# Diagonal elements of inverse mass matrix:\n# {metric}\n"
+        );
+        let mut text = text.into_bytes();
+        for (draw, row) in (chain * len..).zip(rows.chunks(order.len())) {
+            for &value in statistics.iter().map(|column| &column[draw]).chain(row) {
+                push_number(&mut text, value);
+                text.push(b',');
+            }
+            text.pop();
+            text.push(b'\n');
+        }
+        let [warming, sampling] = fit.durations.map(|own| own.as_secs_f64());
+        let total = warming + sampling;
+        write!(
+            text,
+            "# \n#  Elapsed Time: {warming:.3} seconds (Warm-up)\n#                {sampling:.3} seconds (Sampling)\n#                {total:.3} seconds (Total)\n# \n"
+        )?;
+        let mut file = tempfile::Builder::new()
+            .prefix(".priorly-")
+            .make_in(folder, |path| std::fs::File::create_new(path))?;
+        file.write_all(&text).map(|()| file)
+    };
+    let place = || -> std::io::Result<()> {
+        let chains = fit.draws.select(&order);
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(settings.threads.unwrap_or(0))
+            .build()
+            .map_err(std::io::Error::other)?;
+        let files: Vec<_> =
+            pool.install(|| chains.par_iter().enumerate().map(write).collect::<Result<_, _>>())?;
+        for (chain, file) in files.into_iter().enumerate() {
+            file.persist(path(chain))?;
+        }
+        // An earlier run's further chains would be read as part of this one.
+        (chains.len()..).map(path).take_while(|own| own.exists()).try_for_each(std::fs::remove_file)
+    };
+    place().map_err(|error| Error::Failed(format!("can't write in {}: {error}", folder.display()).into()))
+}
+
+fn preamble(name: &str, chain: usize, fit: &Fit, settings: &Settings) -> String {
+    let ([major, minor, patch], model) =
+        (VERSION, name.replace(|own: char| !own.is_ascii_alphanumeric(), "_"));
+    let Settings { thinning, target_acceptance, most_depth, .. } = settings;
+    let (samples, warmup, seed, id) = (fit.draws.len() * thinning, fit.warmup, fit.seed, chain + 1);
+    let lines = format!(
+        "stan_version_major = {major}\nstan_version_minor = {minor}\nstan_version_patch = {patch}\n\
+         priorly_version = {}\nmodel = {model}_model\nmethod = sample\n  sample\n    num_samples = {samples}\n    \
+         num_warmup = {warmup}\n    save_warmup = false\n    thin = {thinning}\n    adapt\n      engaged = true\n      \
+         delta = {target_acceptance}\n    algorithm = hmc\n      hmc\n        engine = nuts\n          nuts\n            \
+         max_depth = {most_depth}\n        metric = diag_e\n    num_chains = 1\nid = {id}\nrandom\n  seed = {seed}",
+        env!("CARGO_PKG_VERSION")
+    );
+    lines.lines().map(|line| format!("# {line}\n")).collect()
+}
+
+/// If `text` is in CmdStan's format, the same with its comments and any warm-up draws blank, and its
+/// columns named as ours are. Every line keeps its number.
+pub(super) fn as_plain_table(text: &str) -> Option<String> {
+    let header = text.lines().position(|line| !line.starts_with('#'))?;
+    text.lines().nth(header).filter(|line| line.starts_with("lp__,"))?;
+    let first_draw =
+        text.lines().position(|line| line.starts_with("# Adaptation terminated")).unwrap_or(header);
+    let rename = |name: &str| match name.trim().split_once('.') {
+        Some((variable, indices)) => format!("\"{variable}[{}]\"", indices.replace('.', ",")),
+        None => name.to_owned(),
+    };
+    let line = |(number, line): (usize, &str)| match number {
+        _ if number == header => line.split(',').map(rename).collect::<Vec<_>>().join(",") + "\n",
+        _ if number < first_draw || line.starts_with('#') => ",\n".to_owned(),
+        _ => format!("{line}\n"),
+    };
+    Some(text.lines().enumerate().map(line).collect())
+}
