@@ -18,6 +18,7 @@ mod family;
 mod fault;
 mod model;
 mod numeric;
+mod ode;
 mod open;
 mod pmf;
 mod prior;
@@ -39,6 +40,7 @@ pub use domain::{Bound, Domain};
 pub use error::{Cause, Error, Origin, Result, Source, readable};
 pub use family::{Family, Slot};
 pub use model::{Context, Mark, Model, Naming, Stage, Subject};
+pub use ode::Ode;
 pub use open::{DataSummary, OpenModel, Variable};
 pub use pmf::{
     Cdf, Evidence, Joint, Likelihood, LogLikelihood, Operand, Pmf, Suite, Value, linspace, log_sum_exp,

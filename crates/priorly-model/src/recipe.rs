@@ -170,8 +170,8 @@ impl Law for Recipe {
             None => Ok(None),
             Some(Sampler::Code(generator)) => Ok(Some(generator.clone())),
             Some(Sampler::Traced(draw)) => {
-                let template = Template::of(own);
-                let (draw, (_, item)) = (draw(&template.distribution.args)?, own.shapes()?);
+                let template = Template::of(&own.args);
+                let (draw, (_, item)) = (draw(&template.args)?, own.shapes()?);
                 if draw.size() != item.iter().product() {
                     let (name, size) = (own.family.name(), draw.describe_shape());
                     return Err(Error::new(format!("{name}'s generator gives size {size}, not {item:?}")));

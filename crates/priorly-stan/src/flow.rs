@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::library::HigherOrder;
 use crate::syntax::{Action, Block, Callee, Expression, Form, Index, Passes, Program, Span, Statement};
 
 /// Functions of all of a container. The second kind make up likelihoods too, so they don't count in `model`.
@@ -198,8 +199,8 @@ impl<'a> Follower<'a> {
         self.frame.variables[*slot] = origins.and(std::mem::take(&mut self.frame.variables[*slot]));
     }
 
-    fn all(&mut self, parts: &'a [Expression]) -> Origins {
-        parts.iter().fold(Origins::default(), |all, part| all.and(self.value(part)))
+    fn all(&mut self, parts: impl IntoIterator<Item = &'a Expression>) -> Origins {
+        parts.into_iter().fold(Origins::default(), |all, part| all.and(self.value(part)))
     }
 
     fn value(&mut self, expression: &'a Expression) -> Origins {
@@ -226,6 +227,10 @@ impl<'a> Follower<'a> {
                 }
                 let origins = match callee {
                     Callee::User(index) => self.call(*index, args),
+                    Callee::HigherOrder(HigherOrder::ReduceSum, index) => {
+                        // The grain size stands for both ends of the slice.
+                        self.call(*index, args[..2].iter().chain(&args[1..]))
+                    }
                     _ => self.all(args),
                 };
                 let is_total = TOTALS.contains(&name.as_str()) && self.block != Block::Model;
@@ -260,11 +265,11 @@ impl<'a> Follower<'a> {
         variate.and(rest)
     }
 
-    fn call(&mut self, index: usize, args: &'a [Expression]) -> Origins {
+    fn call(&mut self, index: usize, args: impl IntoIterator<Item = &'a Expression>) -> Origins {
         if self.calls.contains(&index) || self.calls_left == 0 {
             return self.all(args);
         }
-        let variables = args.iter().map(|arg| self.value(arg)).collect();
+        let variables = args.into_iter().map(|arg| self.value(arg)).collect();
         let outer = std::mem::replace(&mut self.frame, Frame { variables, ..Frame::default() });
         self.calls_left -= 1;
         self.calls.push(index);

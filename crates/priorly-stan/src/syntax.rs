@@ -5,7 +5,7 @@ use std::sync::Arc;
 use priorly_model::{Domain, Origin, Source};
 
 use crate::flow::Flow;
-use crate::library::{Builtin, DistributionCall, Use};
+use crate::library::{Builtin, DistributionCall, HigherOrder, Use};
 use crate::types::{Base, Type};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -261,4 +261,6 @@ pub(crate) enum Callee {
     User(usize),
     /// A tail or a draw that is not defined, and so is computed from this user's density.
     Derived(usize, Use),
+    /// With this user's function, which is no longer among the arguments.
+    HigherOrder(HigherOrder, usize),
 }

@@ -11,8 +11,7 @@ use std::sync::Arc;
 
 use partition::Partition;
 use piece::Gauge;
-use pool::Pool;
-pub(crate) use pool::Runner;
+pub(crate) use pool::{Pool, Runner};
 use priorly_graph::{Adjoint, Call, Expr, Failure, Opaque, Program, gradient, over_distinct_rows};
 pub(crate) use template::Template;
 
@@ -28,6 +27,8 @@ const MOST_LANDMARKS: usize = 8;
 /// A compiled density, and the working memory of the threads that total it.
 struct Integrand {
     template: Template,
+    /// With the template's arguments.
+    distribution: Distribution,
     program: Arc<Program>,
     landmarks: Vec<f64>,
     partitions: Pool<Partition>,
@@ -36,22 +37,22 @@ struct Integrand {
 impl Integrand {
     /// The arguments are single items.
     fn new(distribution: &Distribution) -> Result<Integrand> {
-        let (template, variate) = (Template::of(distribution), Expr::symbol(1));
-        let log_density = template.distribution.log_density(&Tensor::scalar(&variate))?.get(0);
+        let (template, variate) = (Template::of(&distribution.args), Expr::symbol(1));
+        let distribution = distribution.family.of(template.args.clone());
+        let log_density = distribution.log_density(&Tensor::scalar(&variate))?.get(0);
         let slopes = gradient(&log_density, &template.symbols).into_iter().zip(&template.originals);
         let slopes =
             slopes.map(|(slope, original)| if original.is_known() { Expr::from(0.0) } else { slope });
         let outputs: Vec<Expr> = std::iter::once(log_density).chain(slopes).collect();
         let program =
             Arc::new(Program::optimised(&[vec![variate], template.symbols.clone()].concat(), &outputs));
-        let constants =
-            template.distribution.args.iter().flat_map(Tensor::cells).filter_map(|cell| cell.number());
+        let constants = template.args.iter().flat_map(Tensor::cells).filter_map(|cell| cell.number());
         let landmarks = constants.take(MOST_LANDMARKS).collect();
-        Ok(Integrand { template, program, landmarks, partitions: Pool::new() })
+        Ok(Integrand { template, distribution, program, landmarks, partitions: Pool::new() })
     }
 
     fn with_partition<T>(&self, work: impl FnOnce(&mut Partition) -> T) -> T {
-        let Template { distribution, symbols, .. } = &self.template;
+        let (distribution, symbols) = (&self.distribution, &self.template.symbols);
         let gauge = || Gauge::new(self.program.clone(), symbols.len(), distribution.is_whole());
         self.partitions.lend(|| Partition::new(gauge()), work)
     }
@@ -120,7 +121,7 @@ impl Distribution {
     /// A generator that works from the density. The arguments are single items.
     pub(crate) fn inverting_generator(&self) -> Result<Generator> {
         let integrand = Integrand::new(self)?;
-        let Template { distribution, symbols, .. } = &integrand.template;
+        let (distribution, symbols) = (&integrand.distribution, &integrand.template.symbols);
         let ends =
             distribution.clipped(&f64::NEG_INFINITY.into(), &f64::INFINITY.into())?.map(|end| end.get(0));
         let ends = Runner::new(symbols, Expr::concat(ends));

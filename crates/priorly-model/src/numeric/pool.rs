@@ -5,14 +5,14 @@ use std::sync::{Arc, Mutex};
 use priorly_graph::{Evaluator, Expr, Program, Rng};
 
 /// Values that are lent to one caller at a time, and made when there are too few.
-pub(super) struct Pool<T>(Mutex<Vec<T>>);
+pub(crate) struct Pool<T>(Mutex<Vec<T>>);
 
 impl<T> Pool<T> {
-    pub(super) fn new() -> Pool<T> {
+    pub(crate) fn new() -> Pool<T> {
         Pool(Mutex::new(Vec::new()))
     }
 
-    pub(super) fn lend<R>(&self, make: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
+    pub(crate) fn lend<R>(&self, make: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
         let idle = || self.0.lock().expect("nothing panics while it holds the lock");
         let spare = idle().pop();
         let mut value = spare.unwrap_or_else(make);

@@ -1,14 +1,13 @@
-//! A distribution with symbols for its arguments, so that its formulas can be compiled on their own.
+//! Symbols for some arguments, so that a function of them can be compiled on its own.
 
 use priorly_graph::Expr;
 
-use crate::distribution::Distribution;
 use crate::tensor::Tensor;
 
-/// A distribution of single items in which each element that is not one known number is a scalar symbol.
+/// Arguments in which each element that is not one known number is a scalar symbol.
 #[derive(Clone)]
 pub(crate) struct Template {
-    pub distribution: Distribution,
+    pub args: Vec<Tensor>,
     pub symbols: Vec<Expr>,
     /// What each symbol stands for.
     pub originals: Vec<Expr>,
@@ -17,7 +16,7 @@ pub(crate) struct Template {
 }
 
 impl Template {
-    pub(crate) fn of(own: &Distribution) -> Template {
+    pub(crate) fn of(args: &[Tensor]) -> Template {
         let (mut symbols, mut originals, mut places) = (Vec::new(), Vec::new(), Vec::new());
         let mut symbolic = |(index, arg): (usize, &Tensor)| {
             let mut cell = |(position, cell): (usize, Expr)| {
@@ -32,8 +31,8 @@ impl Template {
             arg.settle();
             arg
         };
-        let distribution = own.family.of(own.args.iter().enumerate().map(&mut symbolic));
-        Template { distribution, symbols, originals, places }
+        let args = args.iter().enumerate().map(&mut symbolic).collect();
+        Template { args, symbols, originals, places }
     }
 
     /// The symbols' values, from one item of each argument.

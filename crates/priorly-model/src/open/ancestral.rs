@@ -1,6 +1,6 @@
 //! Draws variables from their statements, each after those that its distribution reads.
 
-use priorly_graph::{Call, Expr, Failure, Opaque, Substitution, depends_on};
+use priorly_graph::{Expr, Substitution, depends_on};
 
 use super::landing::Landing;
 use super::{Variable, refusal, symbols};
@@ -150,7 +150,7 @@ impl Drawer<'_> {
         if let (Domain::Ordered | Domain::PositiveOrdered, [only]) = (&variable.domain, sources)
             && is_alike(only)
         {
-            value = Expr::opaque(Sort(variable.shape[variable.shape.len() - 1]), vec![value], len);
+            value = value.look_up(&Tensor::new(variable.shape.clone(), &value).order()?.flat()?);
         }
         let domain = if variable.domain.rank() > 0 {
             variable.domain.clone()
@@ -236,19 +236,5 @@ impl Drawer<'_> {
             }
         };
         flat.draw_array(array.to_vec(), &1.0.into(), 1, None)?.flat()
-    }
-}
-
-/// Sorts each run of so many numbers.
-struct Sort(usize);
-
-impl Opaque for Sort {
-    fn evaluate(&self, Call { lanes, args, result, .. }: Call<'_>) -> Result<(), Failure> {
-        for lane in 0..lanes {
-            let mut values: Vec<f64> = args[0].iter().skip(lane).step_by(lanes).copied().collect();
-            values.chunks_mut(self.0).for_each(|run| run.sort_by(f64::total_cmp));
-            result.iter_mut().skip(lane).step_by(lanes).zip(values).for_each(|(to, value)| *to = value);
-        }
-        Ok(())
     }
 }

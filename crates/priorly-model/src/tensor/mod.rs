@@ -1,5 +1,6 @@
 //! Scalars, vectors, matrices and arrays of expressions.
 
+mod factorise;
 mod items;
 mod linear;
 mod reduce;

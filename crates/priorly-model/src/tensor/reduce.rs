@@ -1,6 +1,6 @@
 //! Sums and other reductions over a tensor's elements. Each result varies by row if the tensor does.
 
-use priorly_graph::{Carry, Expr, solve_recurrence};
+use priorly_graph::{Call, Carry, Expr, Failure, Opaque, Range, solve_recurrence};
 
 use super::{FEW, Tensor};
 use crate::error::Result;
@@ -75,6 +75,12 @@ impl Tensor {
         Tensor::new(self.shape(), solved.substitution.apply(&next))
     }
 
+    /// The positions, from 0, that put the elements in rising order along the last dimension.
+    pub fn order(&self) -> Result<Tensor> {
+        let run = self.shape().last().map_or(1, |&run| run.max(1));
+        Ok(Tensor::new(self.shape(), Expr::opaque(Order(run), vec![self.flat()?], self.size())))
+    }
+
     /// The elements in the opposite order.
     pub fn reversed(&self) -> Tensor {
         self.take(self.shape(), (0..self.size()).rev())
@@ -83,5 +89,24 @@ impl Tensor {
     /// A run of elements, as a vector.
     pub fn segment(&self, positions: std::ops::Range<usize>) -> Tensor {
         self.take([positions.len()], positions)
+    }
+}
+
+/// Orders each run of so many numbers.
+struct Order(usize);
+
+impl Opaque for Order {
+    fn evaluate(&self, Call { lanes, args, result, .. }: Call<'_>) -> Result<(), Failure> {
+        for lane in 0..lanes {
+            let (mut order, value): (Vec<usize>, _) =
+                ((0..result.len() / lanes).collect(), |row: usize| args[0][row * lanes + lane]);
+            order.chunks_mut(self.0).for_each(|run| run.sort_by(|&a, &b| value(a).total_cmp(&value(b))));
+            result.iter_mut().skip(lane).step_by(lanes).zip(order).for_each(|(to, row)| *to = row as f64);
+        }
+        Ok(())
+    }
+
+    fn range(&self, args: &[Expr]) -> Range {
+        Range::new(0.0, args[0].len() as f64 - 1.0)
     }
 }

@@ -3,7 +3,7 @@
 use priorly_model::{Error, Result};
 
 use super::{Checker, Signature};
-use crate::library::{self, DistributionCall, Use};
+use crate::library::{self, DistributionCall, HigherOrder, Use};
 use crate::suggest::suggest;
 use crate::syntax::{Block, Callee, Expression, Form, Span};
 use crate::types::{Type, list};
@@ -26,6 +26,40 @@ impl Checker<'_> {
         match self.resolve(&[normalised(name)], types) {
             Some(found) => found.map_err(|error| error.at(&span.origin(self.source))),
             None => Err(self.unknown_function(name, span).expect("nothing has this name")),
+        }
+    }
+
+    /// Resolves a call whose first argument is a function, and removes that from `args`.
+    pub(super) fn higher_order(
+        &mut self,
+        name: &str,
+        args: &mut Vec<Expression>,
+        span: Span,
+    ) -> Result<(Callee, Type)> {
+        let Some(Form::Variable { name: function, .. }) = (!args.is_empty()).then(|| args.remove(0).kind)
+        else {
+            return Err(
+                self.error(span, format!("the first argument of `{name}` must be the name of a function"))
+            );
+        };
+        let types = self.values(args)?;
+        let (meaning, expected) = HigherOrder::resolve(name, &types).map_err(|needed| {
+            let error =
+                self.error(span, format!("`{name}` can't be applied to a function and {}", list(&types)));
+            error.help(format!("after the function, it starts with {}", list(&needed)))
+        })?;
+        match self.resolve(&[normalised(&function)], &expected.parameters) {
+            Some(Ok((Callee::User(index), returns))) if expected.returns.accepts(returns) => {
+                Ok((Callee::HigherOrder(meaning, index), expected.result))
+            }
+            _ => Err(self.error(
+                span,
+                format!(
+                    "`{name}` needs a function `{function}` that takes {} and returns a `{}`",
+                    list(&expected.parameters),
+                    expected.returns
+                ),
+            )),
         }
     }
 

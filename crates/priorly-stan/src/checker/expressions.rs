@@ -3,6 +3,7 @@
 use priorly_model::Result;
 
 use super::Checker;
+use crate::library::HigherOrder;
 use crate::suggest::suggest;
 use crate::syntax::{Expression, Form, Index, Span};
 use crate::types::{Base, Type, list};
@@ -42,6 +43,11 @@ impl Checker<'_> {
                         self.error(span, format!("`{name}` is not declared here")).help(nearest)
                     })?;
                 self.variables[*slot].ty
+            }
+            Form::Call { name, args, callee } if HigherOrder::is_named(name) => {
+                let ty;
+                (*callee, ty) = self.higher_order(name, args, span)?;
+                ty
             }
             Form::Call { name, args, callee } => {
                 let types =

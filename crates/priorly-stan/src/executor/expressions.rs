@@ -51,6 +51,7 @@ impl<'a> Executor<'a> {
                         }
                         executor.call(*index, args, written)
                     }
+                    Callee::HigherOrder(meaning, index) => executor.higher_order(*meaning, *index, args),
                     Callee::Derived(index, purpose) => executor.derived(*index, *purpose, args),
                     Callee::Unresolved => unreachable!("the checker resolves every call"),
                 };

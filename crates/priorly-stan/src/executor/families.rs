@@ -16,7 +16,7 @@ const TRIED: usize = 3;
 
 /// One of a program's functions, which can be run on its own.
 #[derive(Clone)]
-struct Callable {
+pub(super) struct Callable {
     source: Arc<Source>,
     program: Arc<Program>,
     index: usize,
@@ -25,7 +25,7 @@ struct Callable {
 
 impl Callable {
     /// An item that has a dimension too few is passed as a container of one. Where it rejects, the result is `rejected`.
-    fn run(&self, items: &[Tensor], stage: Stage, rejected: f64) -> Result<Tensor> {
+    pub(super) fn run(&self, items: &[Tensor], stage: Stage, rejected: f64) -> Result<Tensor> {
         let parameters = &self.program.functions[self.index].parameters;
         let passed = |(item, parameter): (&Tensor, &Parameter)| match item.shape().len() < parameter.1.rank()
         {
@@ -88,6 +88,15 @@ fn example(cell: &Expr, key: usize, is_whole: bool) -> f64 {
 }
 
 impl Executor<'_> {
+    pub(super) fn callable(&self, index: usize) -> Callable {
+        Callable {
+            source: self.source.clone(),
+            program: self.program.clone(),
+            index,
+            declarations: self.declarations.clone(),
+        }
+    }
+
     /// A tail or a draw of the density at `index`. Its support is what the variables that it is given are declared within.
     pub(super) fn derived(&mut self, index: usize, purpose: Use, mut args: Vec<Tensor>) -> Result<Tensor> {
         args.splice(0..0, (purpose == Use::Draw).then(|| 0.0.into()));
@@ -122,12 +131,7 @@ impl Executor<'_> {
         args: &[Tensor],
         bounds: Option<&[Tensor; 2]>,
     ) -> Distribution {
-        let callable = |index| Callable {
-            source: self.source.clone(),
-            program: self.program.clone(),
-            index,
-            declarations: self.declarations.clone(),
-        };
+        let callable = |index| self.callable(index);
         let Function { name, parameters, .. } = &self.program.functions[index];
         let length = args[0].shape().first().filter(|&&length| length > 0 && args[0].shape().len() == 1);
         let mut split: Vec<bool> =

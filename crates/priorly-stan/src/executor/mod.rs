@@ -9,6 +9,7 @@ mod cases;
 mod density;
 mod expressions;
 mod families;
+mod higher_order;
 mod indexing;
 mod loops;
 mod statements;

@@ -1,6 +1,6 @@
 //! Functions that measure, build, convert, slice and reduce containers.
 
-use priorly_model::{Error, Expr, Result, Tensor};
+use priorly_model::{Domain, Error, Expr, Result, Tensor};
 
 use super::{Builtin, Call, whole};
 use crate::executor::{Pick, checked_size};
@@ -38,6 +38,12 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     whole("reverse", "list > same", |call| Ok(call[0].reversed())),
     whole("sort_asc", "list > same", |call| sorted(call, 1.0)),
     whole("sort_desc", "list > same", |call| sorted(call, -1.0)),
+    whole("sort_indices_asc", "list > int[]", |call| Ok(order(call, 1.0)?.map(|position| position + 1.0))),
+    whole("sort_indices_desc", "list > int[]", |call| Ok(order(call, -1.0)?.map(|position| position + 1.0))),
+    whole("rank", "list int > int", |call| {
+        let own = slice(call, vec![Pick::Listed(call[1].clone())])?;
+        Ok(Tensor::scalar(call[0].combine(&own, |other, own| other.lt(own))?.sum()))
+    }),
     whole("rep_vector", "real int > vector", repeated),
     whole("rep_row_vector", "real int > row_vector", repeated),
     whole("rep_matrix", "real int int > matrix; row_vector int > matrix", repeated),
@@ -49,6 +55,14 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     whole("zeros_int_array", "int > int[]", |call| Ok(Tensor::new(call.shape(0)?, 0.0))),
     whole("ones_vector", "int > vector", |call| Ok(Tensor::new(call.shape(0)?, 1.0))),
     whole("ones_row_vector", "int > row_vector", |call| Ok(Tensor::new(call.shape(0)?, 1.0))),
+    whole("ones_array", "int > real[]", |call| Ok(Tensor::new(call.shape(0)?, 1.0))),
+    whole("ones_int_array", "int > int[]", |call| Ok(Tensor::new(call.shape(0)?, 1.0))),
+    whole("uniform_simplex", "int > vector", |call| Ok(Tensor::new(call.shape(0)?, call[0].get(0).recip()))),
+    whole("one_hot_vector", "int int > vector", one_hot),
+    whole("one_hot_row_vector", "int int > row_vector", one_hot),
+    whole("one_hot_array", "int int > real[]", one_hot),
+    whole("one_hot_int_array", "int int > int[]", one_hot),
+    whole("linspaced_row_vector", "int real real > row_vector", evenly_spaced),
     whole("linspaced_vector", "int real real > vector", evenly_spaced),
     whole("linspaced_array", "int real real > real[]", evenly_spaced),
     whole("to_vector", "list > vector; matrix > vector", |call| Ok(by_columns(call))),
@@ -80,6 +94,12 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     whole("row", "matrix int > row_vector", |call| slice(call, vec![Pick::Listed(call[1].clone())])),
     whole("col", "matrix int > vector", |call| {
         slice(call, vec![Pick::run(1.0, call[0].shape()[0]), Pick::Listed(call[1].clone())])
+    }),
+    whole("sub_col", "matrix int int int > vector", |call| {
+        slice(call, vec![Pick::run(call[1].get(0), call.size(3)?), Pick::Listed(call[2].clone())])
+    }),
+    whole("sub_row", "matrix int int int > row_vector", |call| {
+        slice(call, vec![Pick::Listed(call[1].clone()), Pick::run(call[2].get(0), call.size(3)?)])
     }),
     whole("block", "matrix int int int int > matrix", |call| {
         slice(call, vec![Pick::run(call[1].get(0), call.size(3)?), Pick::run(call[2].get(0), call.size(4)?)])
@@ -126,14 +146,20 @@ fn variance(values: &Tensor) -> Result<Expr> {
     Ok(squares.sum() / (values.size() as f64 - 1.0).max(1.0))
 }
 
+/// The positions, from 0, that put the elements in order.
+fn order(call: &Call<'_, '_>, sign: f64) -> Result<Tensor> {
+    call[0].map(|x| sign * x).order()
+}
+
 fn sorted(call: &mut Call<'_, '_>, sign: f64) -> Result<Tensor> {
-    let flat = call[0].flat()?;
-    let mut values = flat
-        .known()
-        .ok_or_else(|| Error::new("sorting values that depend on the parameters is not supported"))?
-        .into_owned();
-    values.sort_by(|a, b| (sign * a).total_cmp(&(sign * b)));
-    Ok(Tensor::new([values.len()], values))
+    Ok(Tensor::new(call[0].shape(), call[0].flat()?.look_up(&order(call, sign)?.flat()?)))
+}
+
+fn one_hot(call: &mut Call<'_, '_>) -> Result<Tensor> {
+    let len = call.size(0)?;
+    call.require(1, &Domain::between(1.0, len as f64))?;
+    Tensor::new([len], (1..=len).map(|at| at as f64).collect::<Expr>())
+        .combine(&call[1], |at, hot| at.eq(hot))
 }
 
 fn repeated(call: &mut Call<'_, '_>) -> Result<Tensor> {

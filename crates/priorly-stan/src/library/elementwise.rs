@@ -116,6 +116,16 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     each("sinh", UNARY, |x| 0.5 * (x[0].exp_m1() - (-&x[0]).exp_m1())),
     each("cosh", UNARY, |x| x[0].cosh()),
     each("tanh", UNARY, |x| x[0].tanh()),
+    each("asinh", UNARY, |x| {
+        let (sign, size) = (x[0].lt(0.0).select(-1.0, 1.0), x[0].lt(0.0).select(-&x[0], &x[0]));
+        sign * (&size + &size * (&size / (1.0 + hypot(&size, &1.0.into())))).ln_1p()
+    }),
+    each("acosh", UNARY, |x| (&x[0] - 1.0 + (&x[0] - 1.0).sqrt() * (&x[0] + 1.0).sqrt()).ln_1p()),
+    each("log_falling_factorial", BINARY, |x| (&x[0] - &x[1] + 1.0).ln_rising(&x[1])),
+    each("log_inv_logit_diff", BINARY, |x| {
+        x[0].ln_logistic() + (-&x[1]).ln_logistic() + (&x[1] - &x[0]).ln_1m_exp()
+    }),
+    each("ldexp", BINARY, |x| &x[0] * Expr::from(2.0).pow(&x[1])),
     each("atanh", UNARY, |x| 0.5 * (x[0].ln_1p() - x[0].ln_1m())),
 ];
 

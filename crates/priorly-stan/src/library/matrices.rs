@@ -6,6 +6,7 @@ use super::containers::as_matrix;
 use super::{Builtin, Call, whole};
 use crate::executor::checked_size;
 
+const RIGHT_DIVISION: &str = "row_vector matrix > row_vector; matrix matrix > matrix";
 const DIVISION: &str = "matrix vector > vector; matrix matrix > matrix";
 
 pub(super) static FUNCTIONS: &[Builtin] = &[
@@ -37,10 +38,10 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
             .combine(&pattern(call[0].shape(), |i, j| j <= i)?, |x, is_lower| is_lower.select(x, 0.0))?
             .times_own_transpose()
     }),
-    whole("quad_form", "matrix vector > real", |call| {
+    whole("quad_form quad_form_sym", "matrix vector > real", |call| {
         call[1].dot(&call[0].matmul(&call[1])?).map(Tensor::scalar)
     }),
-    whole("quad_form", "matrix matrix > matrix", |call| {
+    whole("quad_form quad_form_sym", "matrix matrix > matrix", |call| {
         call[1].transposed().matmul(&call[0].matmul(&call[1])?)
     }),
     whole("quad_form_diag", "matrix vec > matrix", |call| {
@@ -67,15 +68,61 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     whole("log_determinant_spd", "matrix > real", |call| {
         Ok(Tensor::scalar(2.0 * cholesky(call)?.diagonal().map(Expr::ln).sum()))
     }),
-    whole("gp_exp_quad_cov", "real[] real real > matrix; vector[] real real > matrix", |call| {
-        exp_quad(call, 0)
+    whole("norm1", "list > real", |call| Ok(Tensor::scalar(call[0].map(Expr::abs).sum()))),
+    whole("rows_dot_self", "matrix > vector", |call| row_sums(&call[0].map(Expr::square))),
+    whole("columns_dot_self", "matrix > row_vector", |call| {
+        row_sums(&call[0].map(Expr::square).transposed())
     }),
-    whole(
-        "gp_exp_quad_cov",
-        "real[] real[] real real > matrix; vector[] vector[] real real > matrix",
-        |call| exp_quad(call, 1),
-    ),
+    whole("trace_quad_form", "matrix matrix > real", |call| {
+        call[1].dot(&call[0].matmul(&call[1])?).map(Tensor::scalar)
+    }),
+    whole("symmetrize_from_lower_tri", "matrix > matrix", |call| {
+        let is_lower = pattern(&[call[0].side()?; 2], |i, j| j <= i)?;
+        Tensor::zip(&[&is_lower, &call[0], &call[0].transposed()], |x| x[0].select(&x[1], &x[2]))
+    }),
+    whole("chol2inv", "matrix > matrix", |call| solve(&call[0], &Tensor::identity(call[0].side()?))),
+    whole("inverse", "matrix > matrix", |call| call[0].inverse()),
+    whole("\\ mdivide_left", DIVISION, |call| call[0].inverse()?.matmul(&call[1])),
+    whole("/ mdivide_right", RIGHT_DIVISION, |call| {
+        from_right(call, |matrix, turned| matrix.transposed().inverse()?.matmul(turned))
+    }),
+    whole("mdivide_right_tri_low", RIGHT_DIVISION, |call| {
+        from_right(call, |matrix, turned| matrix.solve_triangle(turned, true))
+    }),
+    whole("mdivide_right_spd", RIGHT_DIVISION, |call| {
+        call.require(1, &Domain::Covariance)?;
+        from_right(call, |matrix, turned| solve(&matrix.cholesky()?, turned))
+    }),
+    whole("determinant", "matrix > real", |call| {
+        call[0].log_determinant().map(|[log, sign]| Tensor::scalar(sign.detach() * log.exp()))
+    }),
+    whole("log_determinant", "matrix > real", |call| {
+        call[0].log_determinant().map(|[log, _]| Tensor::scalar(log))
+    }),
+    whole("eigenvectors_sym", "matrix > matrix", |call| eigen(call).map(|[vectors, _]| vectors)),
+    whole("eigenvalues_sym", "matrix > vector", |call| eigen(call).map(|[_, values]| values)),
+    whole("qr_thin_Q", "matrix > matrix", |call| thin_qr(call).map(|[q, _]| q)),
+    whole("qr_thin_R", "matrix > matrix", |call| thin_qr(call).map(|[_, r]| r)),
 ];
+
+/// The first argument divided by the second, given how to divide its transpose.
+fn from_right(call: &Call<'_, '_>, divide: impl Fn(&Tensor, &Tensor) -> Result<Tensor>) -> Result<Tensor> {
+    Ok(divide(&call[1], &call[0].transposed())?.transposed())
+}
+
+fn eigen(call: &mut Call<'_, '_>) -> Result<[Tensor; 2]> {
+    call[0].side()?;
+    let differences = call[0].combine(&call[0].transposed(), |a, b| (a - b).abs().gt(1e-8))?;
+    call.executor.reject_where(&differences.sum(), "the matrix must be symmetric".to_owned())?;
+    call[0].eigen()
+}
+
+fn thin_qr(call: &mut Call<'_, '_>) -> Result<[Tensor; 2]> {
+    let factors = call[0].thin_qr()?;
+    let has_failed = factors[1].sum().abs().lt(f64::INFINITY).not();
+    call.executor.reject_where(&has_failed, "the matrix's columns must be independent".to_owned())?;
+    Ok(factors)
+}
 
 fn dot(call: &mut Call<'_, '_>) -> Result<Tensor> {
     call[0].dot(&call[1]).map(Tensor::scalar)
@@ -89,7 +136,7 @@ fn row_sums(matrix: &Tensor) -> Result<Tensor> {
     matrix.matmul(&Tensor::new([matrix.shape()[1]], 1.0))
 }
 
-fn zeros(shape: &[usize]) -> Result<Tensor> {
+pub(super) fn zeros(shape: &[usize]) -> Result<Tensor> {
     checked_size(shape).map(|_| Tensor::new(shape, 0.0))
 }
 
@@ -100,7 +147,7 @@ fn pattern(shape: &[usize], is_set: impl Fn(usize, usize) -> bool) -> Result<Ten
 }
 
 /// A matrix whose entries are `vector`'s, indexed by their row (`axis` 0) or their column.
-fn along(vector: &Tensor, shape: &[usize], axis: usize) -> Result<Tensor> {
+pub(super) fn along(vector: &Tensor, shape: &[usize], axis: usize) -> Result<Tensor> {
     if vector.size() != shape[axis] {
         return Err(Error::new(format!(
             "a vector of size {} doesn't match a matrix of size {shape:?}",
@@ -126,31 +173,4 @@ fn cholesky(call: &mut Call<'_, '_>) -> Result<Tensor> {
 
 fn solve(factor: &Tensor, right: &Tensor) -> Result<Tensor> {
     factor.solve_triangle(&factor.solve_triangle(right, false)?, true)
-}
-
-/// The squared exponential kernel between the first argument's points and those at `other`.
-fn exp_quad(call: &mut Call<'_, '_>, other: usize) -> Result<Tensor> {
-    call.require(other + 1, &Domain::positive())?;
-    call.require(other + 2, &Domain::positive())?;
-    let (left, right) = (&call[0], &call[other]);
-    if left.shape()[1..] != right.shape()[1..] {
-        return Err(Error::new(format!(
-            "points of sizes {} and {} don't match",
-            left.describe_shape(),
-            right.describe_shape()
-        )));
-    }
-    let (shape, width) = ([left.shape()[0], right.shape()[0]], left.shape().get(1).copied().unwrap_or(1));
-    let mut distances = zeros(&shape)?;
-    for k in 0..width {
-        let coordinate = |points: &Tensor, axis: usize| {
-            along(&points.take([shape[axis]], (0..shape[axis]).map(|i| i * width + k)), &shape, axis)
-        };
-        distances = Tensor::zip(&[&distances, &coordinate(left, 0)?, &coordinate(right, 1)?], |x| {
-            &x[0] + (&x[1] - &x[2]).square()
-        })?;
-    }
-    Tensor::zip(&[&distances, &call[other + 1], &call[other + 2]], |x| {
-        x[1].square() * (&x[0] * (-0.5 / x[2].square())).exp()
-    })
 }

@@ -3,10 +3,13 @@
 mod containers;
 mod distributions;
 mod elementwise;
+mod higher_order;
+mod kernels;
 mod matrices;
 mod signature;
 
 pub(crate) use distributions::{DistributionCall, Use};
+pub(crate) use higher_order::HigherOrder;
 use priorly_model::{Domain, Error, Expr, Result, Tensor};
 
 use crate::executor::Executor;
@@ -40,9 +43,15 @@ const fn whole(
 }
 
 fn all() -> impl Iterator<Item = &'static Builtin> {
-    [elementwise::OPERATORS, elementwise::FUNCTIONS, containers::FUNCTIONS, matrices::FUNCTIONS]
-        .into_iter()
-        .flatten()
+    [
+        elementwise::OPERATORS,
+        elementwise::FUNCTIONS,
+        containers::FUNCTIONS,
+        matrices::FUNCTIONS,
+        kernels::FUNCTIONS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// The entries of this name, in the order in which to try them.

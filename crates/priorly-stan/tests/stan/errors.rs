@@ -61,7 +61,7 @@ fn mistakes_of_type_and_place() {
                 "model { target += bessel_first_kind(1, 2); }",
                 "`bessel_first_kind` is neither defined here nor supported",
             ),
-            ("model { target += ode_rk45(slope, 1); }", "`ode_rk45` is neither"),
+            ("model { target += solve_newton(slope, 1); }", "`solve_newton` is neither"),
             ("model { 1.5 ~ poisson(1); }", "`poisson` can't be applied to (real, int)"),
             ("model { 1 ~ normal(0); }", "it takes (reals variate, reals mu, reals sigma)"),
             ("model { vector[2] v; target += v * v; }", "`*` can't be applied to (vector, vector)"),

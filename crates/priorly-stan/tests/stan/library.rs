@@ -155,6 +155,96 @@ fn matrices() {
 }
 
 #[test]
+fn factorisations_kernels_and_orders() {
+    let (root, ln_3) = (13f64.sqrt(), 3f64.ln());
+    check(&[
+        ("3 * inverse(m[, :2])", &[-5.0, 4.0, 2.0, -1.0]),
+        (
+            "[determinant(m[, :2]), log_determinant(m[, :2]), determinant(rep_matrix(one, 2, 2))]",
+            &[-3.0, ln_3, 0.0],
+        ),
+        ("append_row(mdivide_left(m[, :2], [5, 14]'), ([9, 12] / m[, :2])')", &[1.0, 2.0, 1.0, 2.0]),
+        (
+            "append_col(mdivide_right_spd([8, 22], s), mdivide_right_tri_low([8, 20], s))",
+            &[1.0, 2.0, 1.0, 2.0],
+        ),
+        ("36 * chol2inv(cholesky_decompose(s))", &[10.0, -2.0, -2.0, 4.0]),
+        ("eigenvalues_sym(s)", &[7.0 - root, 7.0 + root]),
+        (
+            "diag_post_multiply(eigenvectors_sym(s), eigenvalues_sym(s)) * eigenvectors_sym(s)'",
+            &[4.0, 2.0, 2.0, 10.0],
+        ),
+        (
+            "append_col(qr_thin_Q([[3, 2], [4, 11]] * one), qr_thin_R([[3, 2], [4, 11]] * one) - [[0, 0], [-1, 0]])",
+            &[0.6, 0.8, -0.8, 0.6, 5.0, 1.0, 10.0, 5.0],
+        ),
+        (
+            "[norm1(-v), trace_quad_form(s, s), rows_dot_self(m)[2], columns_dot_self(m)[3], symmetrize_from_lower_tri(m[, :2])[1, 2]]",
+            &[7.0, 1232.0, 77.0, 45.0, 4.0],
+        ),
+        ("append_row(sub_col(m, 1, 3, 2), sub_row(m, 2, 2, 2)')", &[3.0, 6.0, 5.0, 6.0]),
+        (
+            "append_array(sort_indices_desc(a), {rank(a, 2), one_hot_int_array(3, 2)[2]})",
+            &[2.0, 3.0, 1.0, 2.0, 1.0],
+        ),
+        ("append_row(sort_desc(v), uniform_simplex(2))", &[4.0, 2.0, 1.0, 0.5, 0.5]),
+        (
+            "[sinh(asinh(-3 * one)), cosh(acosh(2 * one)), exp(log_falling_factorial(5 * one, 2)), exp(log_inv_logit_diff(log(3 * one), 0)), ldexp(one, 3)]",
+            &[-3.0, 2.0, 20.0, 0.25, 8.0],
+        ),
+        ("gp_exponential_cov({r', [0, 1]'}, 2, 5 * one)[1]", &[4.0, 4.0 / E]),
+        (
+            "gp_matern32_cov({0, one}, 1, sqrt(3))[1] + gp_matern52_cov({0, one}, 1, sqrt(5))[1]",
+            &[2.0, 13.0 / 3.0 / E],
+        ),
+        ("gp_exp_quad_cov({r', [0, 1]'}, 1, {3, 4 * one})[1]", &[1.0, 1.0 / E]),
+        ("gp_periodic_cov({0, one}, 1, 1, 4)[1] + gp_dot_prod_cov({2, one}, 3)[1]", &[14.0, 11.0 + 1.0 / E]),
+    ]);
+}
+
+#[test]
+fn factorisations_have_the_derivatives_of_their_values() {
+    let matrix = "matrix[3, 3] a = [[2 + x, 1, x], [1, 3, x * x], [x, x * x, 5]]; matrix[3, 3] b = a; b[1, 2] = -4 * x;";
+    for term in [
+        "sum(inverse(b)[1] .* [1, 2, 3])",
+        "determinant(b)",
+        "eigenvalues_sym(a)[2]",
+        "square(eigenvectors_sym(a)[1, 2])",
+        "qr_thin_Q(b)[3, 1]",
+        "sort_asc(b[1])[1]",
+    ] {
+        let at = |x: f64| crate::at(&format!("{matrix} target += {term};"), x);
+        assert_close(&[at(0.7).1], &[(at(0.70001).0 - at(0.69999).0) / 2e-5], 1e-7, term);
+    }
+}
+
+#[test]
+fn functions_of_functions() {
+    let functions = "vector decay(real t, vector y, real rate, int drive) { return [-rate * y[1], drive * t + y[1]]'; }
+        array[] real old(real t, array[] real y, array[] real theta, array[] real x, array[] int n) { return {-theta[1] * x[1] * (y[1] - 1)}; }
+        real part_lpdf(array[] real y, int first, int last, vector mu) { return normal_lupdf(y | mu[first:last], 1); }
+        vector job(vector shared, vector own, array[] real x, array[] int n) { return rep_vector(shared[1] * own[1] * x[1], n[1]); }
+        real wave(real t, real gap, array[] real theta, array[] real x, array[] int n) { return exp(-theta[1] * t) * (t - 3); }";
+    let (fall, ln_tau) = ((-1f64).exp(), std::f64::consts::TAU.ln());
+    let cases = [
+        ("ode_rk45_tol(decay, [x, 0]', 0, {1, 2}, 1e-10, 1e-10, 1000, x, 1)[2, 2]", [3.0 - fall, 2.0 * fall]),
+        ("ode_bdf(decay, [1, 0]', 0, {2}, x, 0)[1, 1]", [fall, -2.0 * fall]),
+        // So stiff that the explicit method hands over.
+        ("x * integrate_ode_rk45(old, {5.0}, 0, {10.0}, {x}, {1e7}, {0}, 1e-9, 1e-9, 1e5)[1, 1]", [0.5, 1.0]),
+        ("reduce_sum(part_lupdf, {1.0, 2.0}, 1, [x, x]')", [-1.25 - ln_tau, 2.0]),
+        ("sum(map_rect(job, [x]', {[1]', [2]'}, {{3.0}, {4.0}}, {{1}, {2}}))", [9.5, 19.0]),
+        ("integrate_1d(wave, 0, positive_infinity(), {x}, {0.0}, {0})", [-2.0, -4.0]),
+    ];
+    for (term, expected) in cases {
+        let model = model(&format!(
+            "functions {{ {functions} }} parameters {{ real x; }} model {{ target += {term}; }}"
+        ));
+        let (value, slopes) = model.density().at(&[0.5]).unwrap();
+        assert_close(&[value, slopes[0]], &expected, 1e-7, term);
+    }
+}
+
+#[test]
 fn stan_s_spellings_of_distributions() {
     check(&[
         (

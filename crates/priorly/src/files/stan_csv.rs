@@ -6,12 +6,15 @@ use std::path::Path;
 
 use priorly_infer::{Fit, SAMPLER_COLUMNS, Settings};
 use rayon::prelude::*;
+use serde_json::{Value, json};
 
 use super::write_draws::push_number;
 use crate::error::Error;
 
 /// The release whose layout is followed.
 const VERSION: [u32; 3] = [2, 36, 0];
+
+const ENDINGS: [&str; 3] = [".csv", "_config.json", "_metric.json"];
 
 /// A column's variable, and its indices with the last first.
 fn split_name(name: &str) -> (&str, Vec<usize>) {
@@ -32,7 +35,9 @@ pub fn write_stan_csv(folder: &Path, name: &str, fit: &Fit, settings: &Settings)
     let names = order.iter().map(|&own| variables[own].name.replace(['[', ','], ".").replace(']', ""));
     let header = SAMPLER_COLUMNS.map(str::to_owned).into_iter().chain(names).collect::<Vec<_>>().join(",");
     let statistics = SAMPLER_COLUMNS.map(|column| fit.draws.get(column).unwrap_or_default());
-    let (len, path) = (fit.draws.len(), |chain: usize| folder.join(format!("{name}_{}.csv", chain + 1)));
+    let (len, path) = (fit.draws.len(), |chain: usize| {
+        ENDINGS.map(|ending| folder.join(format!("{name}_{}{ending}", chain + 1)))
+    });
 
     let write = |(chain, rows): (usize, &Vec<f64>)| {
         let metric: Vec<String> =
@@ -58,10 +63,15 @@ pub fn write_stan_csv(folder: &Path, name: &str, fit: &Fit, settings: &Settings)
             text,
             "# \n#  Elapsed Time: {warming:.3} seconds (Warm-up)\n#                {sampling:.3} seconds (Sampling)\n#                {total:.3} seconds (Total)\n# \n"
         )?;
-        let mut file = tempfile::Builder::new()
-            .prefix(".priorly-")
-            .make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(&text).map(|()| file)
+        let [config, metric] =
+            descriptions(name, chain, fit, settings, step).map(|own| own.to_string().into_bytes());
+        let stage = |contents: Vec<u8>| {
+            let mut file = tempfile::Builder::new()
+                .prefix(".priorly-")
+                .make_in(folder, |path| std::fs::File::create_new(path))?;
+            file.write_all(&contents).map(|()| file.into_temp_path())
+        };
+        [text, config, metric].into_iter().map(stage).collect::<std::io::Result<Vec<_>>>()
     };
     let place = || -> std::io::Result<()> {
         let chains = fit.draws.select(&order);
@@ -71,13 +81,33 @@ pub fn write_stan_csv(folder: &Path, name: &str, fit: &Fit, settings: &Settings)
             .map_err(std::io::Error::other)?;
         let files: Vec<_> =
             pool.install(|| chains.par_iter().enumerate().map(write).collect::<Result<_, _>>())?;
-        for (chain, file) in files.into_iter().enumerate() {
-            file.persist(path(chain))?;
+        for (chain, files) in files.into_iter().enumerate() {
+            files.into_iter().zip(path(chain)).try_for_each(|(file, path)| file.persist(path))?;
         }
         // An earlier run's further chains would be read as part of this one.
-        (chains.len()..).map(path).take_while(|own| own.exists()).try_for_each(std::fs::remove_file)
+        (chains.len()..)
+            .map(path)
+            .take_while(|own| own[0].exists())
+            .flatten()
+            .filter(|own| own.exists())
+            .try_for_each(std::fs::remove_file)
     };
     place().map_err(|error| Error::Failed(format!("can't write in {}: {error}", folder.display()).into()))
+}
+
+/// The chain's settings and its metric, which newer readers take from files of their own.
+fn descriptions(name: &str, chain: usize, fit: &Fit, settings: &Settings, step: f64) -> [Value; 2] {
+    let ([major, minor, patch], thin) = (VERSION.map(|part| part.to_string()), settings.thinning);
+    let algorithm = json!({ "value": "hmc", "hmc": { "engine": { "value": "nuts", "nuts": { "max_depth": settings.most_depth } } } });
+    let sample = json!({
+        "num_samples": fit.draws.len() * thin, "num_warmup": fit.warmup, "save_warmup": false, "thin": thin, "num_chains": 1, "algorithm": algorithm,
+    });
+    let config = json!({
+        "stan_major_version": major, "stan_minor_version": minor, "stan_patch_version": patch, "model_name": format!("{name}_model"),
+        "method": { "value": "sample", "sample": sample }, "id": chain + 1, "random": { "seed": fit.seed },
+        "output": { "file": format!("{name}_{}.csv", chain + 1) },
+    });
+    [config, json!({ "stepsize": step, "metric_type": "diag_e", "inv_metric": fit.inverse_metrics[chain] })]
 }
 
 fn preamble(name: &str, chain: usize, fit: &Fit, settings: &Settings) -> String {
