@@ -3,6 +3,7 @@
 //! Newton's method runs from dispersed starts. It takes its differences of gradients along a frame
 //! that it keeps whitened, so neither a narrow ridge nor a far-off scale costs it any digits.
 
+use faer::linalg::solvers::DenseSolveCore;
 use faer::{Mat, Side};
 use priorly_graph::{Failure, Rng};
 use priorly_model::Density;
@@ -145,15 +146,29 @@ impl Peak {
             (0..dimension).for_each(|axis| self.stretch(axis, 0.1));
             return Ok(f64::INFINITY);
         };
-        let (axes, inverse, mut misfit) = (self.axes, self.inverse, 0f64);
+        let (axes, mut misfit) = (self.axes, 0f64);
         for k in 0..dimension {
             let turn = std::array::from_fn(|j| if j < dimension { eigen.U()[(j, k)] } else { 0.0 });
-            (self.axes[k], self.inverse[k]) = (combined(&axes, &turn), combined(&inverse, &turn));
+            self.axes[k] = combined(&axes, &turn);
             let factor = eigen.S()[k].abs().sqrt().recip().clamp(1e-6, 30.0);
             self.stretch(k, factor);
             misfit = misfit.max(factor.ln().abs());
         }
+        self.invert(dimension);
         Ok(misfit)
+    }
+
+    /// Works out the inverse and the volume afresh. Carried through a long climb, they would drift from the axes.
+    fn invert(&mut self, dimension: usize) {
+        let axes = Mat::from_fn(dimension, dimension, |i, k| self.axes[k][i]);
+        let factors = axes.partial_piv_lu();
+        let inverse = factors.inverse();
+        if !inverse.is_all_finite() {
+            *self = Peak::at(self.centre, self.log_density, dimension);
+            return;
+        }
+        self.log_volume = (0..dimension).map(|k| factors.U()[(k, k)].abs().ln()).sum();
+        (0..dimension).for_each(|k| (0..dimension).for_each(|i| self.inverse[k][i] = inverse[(k, i)]));
     }
 
     fn climb(&mut self, slopes: &mut Probe, heights: &mut Probe, dimension: usize) -> Result<(), Failure> {
