@@ -22,6 +22,7 @@
 mod error;
 pub mod files;
 pub mod rate;
+pub mod tail;
 
 pub use error::Error;
 pub use priorly_graph::{DataMatrix, Failure};
@@ -54,3 +55,7 @@ struct StepsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/think-bayes.md")]
 struct ThinkBayesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/tail.md")]
+struct TailPage;

@@ -3,6 +3,7 @@
 mod counts;
 mod json;
 mod read_draws;
+mod sizes;
 mod stan_csv;
 mod table;
 mod write_draws;
@@ -14,6 +15,7 @@ pub use counts::read_counts;
 pub use json::{parse_value, read_data};
 use priorly_stan::StanProgram;
 pub use read_draws::read_draws;
+pub use sizes::{Layout, read_sizes};
 pub use stan_csv::write_stan_csv;
 pub use write_draws::DrawsFile;
 
