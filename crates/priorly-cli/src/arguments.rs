@@ -46,6 +46,10 @@ pub(crate) enum Command {
     Check(ModelInput),
     /// Estimate the rate of a stream of events, and forecast those to come
     Rate(Rate),
+    /// Fit a power law and its rivals to the tail of some data, and say which fit
+    Tail(crate::commands::TailArguments),
+    /// Count GitHub's repositories by their stars or forks, for `tail --at-least`
+    GithubCounts(crate::commands::GithubCountsArguments),
     /// Give a model's log density and its gradient at one unconstrained point
     LogProb(LogProb),
     /// Summarise and judge saved draws

@@ -44,6 +44,8 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
         Command::Grid(grid) => commands::grid(grid, &arguments.shared),
         Command::Optimize(optimize) => commands::optimize(optimize, &arguments.shared),
         Command::Rate(rate) => commands::rate(rate, &arguments.shared),
+        Command::Tail(tail) => commands::tail(tail, &arguments.shared),
+        Command::GithubCounts(counts) => commands::github_counts(counts, &arguments.shared),
         Command::LogProb(log_prob) => commands::log_prob(log_prob, &arguments.shared),
         Command::Summary(summary) => commands::summary(summary, &arguments.shared),
     };

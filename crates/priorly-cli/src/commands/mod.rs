@@ -1,15 +1,19 @@
 //! What each command does, and how it shows its results.
 
 mod check;
+mod github_counts;
 mod grid;
+mod interrupt;
 mod log_prob;
 mod optimize;
 mod predict;
 mod rate;
 mod sample;
 mod summary;
+mod tail;
 
 pub(crate) use check::check;
+pub(crate) use github_counts::{GithubCountsArguments, github_counts};
 pub(crate) use grid::grid;
 pub(crate) use log_prob::log_prob;
 pub(crate) use optimize::optimize;
@@ -17,6 +21,7 @@ pub(crate) use predict::predict;
 use priorly::{Error, Settings};
 pub(crate) use rate::rate;
 pub(crate) use sample::{sample, summary};
+pub(crate) use tail::{TailArguments, tail};
 
 use crate::arguments::Shared;
 use crate::{Outcome, print, tell};

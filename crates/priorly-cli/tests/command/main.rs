@@ -1,6 +1,7 @@
 //! The command, run as a user runs it.
 
 mod files;
+mod github_counts;
 mod grid;
 mod log_prob;
 mod optimize;
@@ -8,6 +9,7 @@ mod predict;
 mod rate;
 mod sample;
 mod stan_users;
+mod tail;
 
 use std::path::PathBuf;
 
