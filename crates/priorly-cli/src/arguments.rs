@@ -66,6 +66,9 @@ pub(crate) struct ModelInput {
     /// One value in JSON, such as N=3 or y=[1,0,1], which replaces any in the files; can be repeated
     #[arg(long, value_name = "NAME=VALUE")]
     pub set: Vec<String>,
+    /// Folders in which to look for the files that the model includes
+    #[arg(long, value_name = "FOLDERS", value_delimiter = ',')]
+    pub include_paths: Vec<PathBuf>,
 }
 
 #[derive(Args)]

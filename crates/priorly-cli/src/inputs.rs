@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use priorly::files::{DrawsFile, parse_value, read_data, read_model};
+use priorly::files::{DrawsFile, parse_value, read_data, read_model_including};
 use priorly::{Data, Error, Model, ModelError, StanProgram, Tensor, suggest};
 
 use crate::arguments::ModelInput;
@@ -31,7 +31,7 @@ pub(crate) fn create_output(
 }
 
 pub(crate) fn load(input: &ModelInput) -> Result<(StanProgram, Data), Error> {
-    let program = read_model(&input.model)?;
+    let program = read_model_including(&input.model, &input.include_paths)?;
     let (wanted, mut data) = (program.data_names().collect::<Vec<_>>(), Data::new());
     input.data.iter().try_for_each(|path| read_data(path, &wanted, &mut data))?;
     for setting in &input.set {

@@ -22,6 +22,13 @@ impl Adjoint {
         Adjoint { value, masked: self.masked }
     }
 
+    /// The arguments' shares, for a function whose `result` is its rows' values, and then their derivatives in each argument.
+    pub fn through_own_slopes(&self, args: usize, result: &Expr) -> Vec<Option<Adjoint>> {
+        let rows = result.len() / (1 + args);
+        let own = Adjoint { value: self.value.slice(0..rows), masked: true };
+        (1..=args).map(|part| Some(own.times(&result.slice(part * rows..(part + 1) * rows)))).collect()
+    }
+
     /// The adjoint times a partial derivative.
     pub fn times(&self, partial: &Expr) -> Adjoint {
         let is_safe = !self.masked || (partial.is_known() && partial.range().is_finite());

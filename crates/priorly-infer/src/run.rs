@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use priorly_model::{DataSummary, Error, Model, Outputs, Rejection};
+use priorly_model::{DataSummary, Error, Model, Outputs, Printed, Rejection};
 use rand::TryRng;
 use rayon::prelude::*;
 
@@ -58,9 +58,9 @@ pub(crate) fn sample(
     settings.validate()?;
     let seed = settings.seed.map_or_else(Settings::random_seed, Ok)?;
     on_threads(settings.threads, || {
-        let (plan, outputs) = rayon::join(|| Plan::new(model, &settings.steps), || model.outputs());
+        let (plan, outputs) = rayon::join(|| Plan::new(model, &settings.steps), || model.printing_outputs());
         let plan = plan?;
-        let outputs = if plan.untransformed.is_empty() { outputs } else { plan.model.outputs() };
+        let outputs = if plan.untransformed.is_empty() { outputs } else { plan.model.printing_outputs() };
         if outputs.columns().is_empty() {
             return Err(Error::new(
                 "the model has no parameters and no generated quantities, so there is nothing to sample",
@@ -79,6 +79,7 @@ pub(crate) fn sample(
             sink,
             draws,
             generated_failures,
+            printed: Printed::default(),
             divergences: 0,
         }
         .finish()
@@ -117,6 +118,7 @@ struct Run<'a, 'b> {
     draws: Draws,
     /// How many draws have failed each check in the generated quantities.
     generated_failures: Vec<u64>,
+    printed: Printed,
     divergences: usize,
 }
 
@@ -176,7 +178,13 @@ impl Run<'_, '_> {
 
         summary.warnings.splice(
             0..0,
-            self.model.warnings().iter().cloned().chain(notes).chain(self.rejection_warnings()),
+            self.model
+                .warnings()
+                .iter()
+                .cloned()
+                .chain(self.printed.messages())
+                .chain(notes)
+                .chain(self.rejection_warnings()),
         );
         if is_hopeless {
             summary.failures = vec![format!(
@@ -223,6 +231,7 @@ impl Run<'_, '_> {
     fn begin(&mut self) -> Result<(), InferError> {
         (self.draws, self.divergences) = (no_draws(self.model, self.outputs, self.settings), 0);
         self.generated_failures.fill(0);
+        self.printed = Printed::default();
         self.team.chains_mut().for_each(|chain| chain.rejections.fill(0));
         Ok(self
             .sink
@@ -282,13 +291,16 @@ impl Run<'_, '_> {
 
         let end = self.team.members().map(|member| member.rows.len() / width).min().unwrap_or(first);
         let (outputs, seed) = (self.outputs, self.seed);
-        let failed: Vec<Vec<usize>> = self
+        let filled: Vec<_> = self
             .team
             .groups
             .par_iter_mut()
             .map(|group| fill_variables(group, outputs, seed, first..end, width))
             .collect::<Result<_, _>>()?;
-        failed.into_iter().flatten().for_each(|check| self.generated_failures[check] += 1);
+        for (failed, printed) in filled {
+            failed.into_iter().for_each(|check| self.generated_failures[check] += 1);
+            self.printed.extend(printed);
+        }
         self.exchange_tables();
 
         let batch = Batch {
@@ -341,9 +353,9 @@ pub(crate) fn by_line(
     counts: impl Iterator<Item = u64>,
     effect: impl Fn(u64) -> String,
 ) -> Vec<String> {
-    let mut lines: BTreeMap<usize, (&Rejection, u64)> = BTreeMap::new();
+    let mut lines: BTreeMap<(&str, usize), (&Rejection, u64)> = BTreeMap::new();
     for (check, count) in checks.iter().zip(counts).filter(|pair| pair.1 > 0) {
-        lines.entry(check.origin.line).or_insert((check, 0)).1 += count;
+        lines.entry((&check.origin.source.name, check.origin.line)).or_insert((check, 0)).1 += count;
     }
     lines
         .into_values()
@@ -351,16 +363,16 @@ pub(crate) fn by_line(
         .collect()
 }
 
-/// Computes the variables of a group's new `draws`, and returns the checks that failed in them.
+/// Computes the variables of a group's new `draws`, and returns the checks that failed in them and what they print.
 fn fill_variables(
     group: &mut Group<'_>,
     outputs: &Outputs,
     seed: u64,
     draws: std::ops::Range<usize>,
     width: usize,
-) -> Result<Vec<usize>, priorly_graph::Failure> {
+) -> Result<(Vec<usize>, Printed), priorly_graph::Failure> {
     let (evaluator, statistics) = (&mut group.outputs, width - outputs.columns().len());
-    let mut failed = Vec::new();
+    let (mut failed, mut printed) = (Vec::new(), Printed::default());
     for member in &mut group.members {
         let dimension = member.chain.whole_point().len();
         member.rows.truncate(draws.end * width);
@@ -372,6 +384,7 @@ fn fill_variables(
             }
             evaluator.run()?;
             for (lane, row) in rows.enumerate() {
+                outputs.print(evaluator, lane, &mut printed);
                 failed.extend(outputs.read(
                     evaluator,
                     lane,
@@ -380,5 +393,5 @@ fn fill_variables(
             }
         }
     }
-    Ok(failed)
+    Ok((failed, printed))
 }

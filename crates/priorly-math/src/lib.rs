@@ -6,6 +6,7 @@
 
 mod elementary;
 mod gamma;
+pub mod incomplete;
 pub mod lanes;
 pub mod matrix;
 pub mod normal;

@@ -3,6 +3,7 @@
 use priorly_graph::{Expr, Substitution};
 
 use crate::error::{Error, Origin, readable};
+use crate::message::Message;
 use crate::model::{Stage, Subject};
 use crate::tensor::Tensor;
 
@@ -62,7 +63,7 @@ pub(crate) struct Check {
     pub condition: Condition,
     /// Whose value it is. Without one, `reason` is the whole message.
     pub subject: Option<Subject>,
-    pub reason: String,
+    pub reason: Message,
     pub mask: Expr,
     pub origin: Origin,
     pub stage: Stage,
@@ -109,23 +110,20 @@ impl Check {
             limit: limit.as_ref().map(apply),
             ..self.condition
         };
-        Check { condition, mask: substitution.apply(&self.mask), ..self.clone() }
+        let reason = self.reason.substituted(substitution);
+        Check { condition, reason, mask: substitution.apply(&self.mask), ..self.clone() }
     }
 
     /// What it requires, without any value.
     pub(crate) fn describe(&self) -> String {
         let Condition { aspect, requirement, limit, .. } = &self.condition;
-        let Some(subject) = &self.subject else { return self.reason.clone() };
+        let reason = self.reason.with(self.reason.cells().map(Expr::number));
+        let Some(subject) = &self.subject else { return reason };
         let limit = limit.as_ref().map(|limit| match limit.flat().ok().and_then(|flat| flat.number()) {
             Some(number) => format!(" {}", readable(number)),
             None => " its bound".to_owned(),
         });
-        format!(
-            "{aspect}{} must be {requirement}{}{}",
-            subject.whole(),
-            limit.unwrap_or_default(),
-            self.reason
-        )
+        format!("{aspect}{} must be {requirement}{}{}", subject.whole(), limit.unwrap_or_default(), reason)
     }
 
     /// The error, if it is known to fail.
@@ -141,9 +139,10 @@ impl Check {
                     readable(value),
                     in_pass(row, holds.rows()),
                     limit.map_or(String::new(), |limit| format!(" {}", readable(limit))),
-                    self.reason,
+                    self.reason.in_row(row),
                 )
             }
+            (None, _) => self.reason.in_row(row),
             _ => self.describe(),
         };
         Some(Error::new(message).at(&self.origin))

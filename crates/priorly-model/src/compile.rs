@@ -1,10 +1,12 @@
 //! The layout of a model's point, and the program for the values reported with each draw.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use priorly_graph::{Evaluator, Expr, Program, Range, Substitution, is_random};
+use priorly_graph::{Evaluator, Expr, Failure, Program, Range, Substitution, is_random};
 
 use crate::error::Origin;
+use crate::message::Print;
 use crate::model::{Model, Output, Stage, Unknown};
 use crate::tensor::element_name;
 
@@ -58,6 +60,28 @@ pub struct Outputs {
     variables: usize,
     columns: Vec<Column>,
     rejections: Vec<Rejection>,
+    prints: Vec<Print>,
+}
+
+/// The first few messages of each line that prints.
+#[derive(Default)]
+pub struct Printed(BTreeMap<(String, usize), Vec<String>>);
+
+impl Printed {
+    const MOST: usize = 10;
+
+    /// Adds the messages that came later.
+    pub fn extend(&mut self, later: Printed) {
+        for (line, messages) in later.0 {
+            let own = self.0.entry(line).or_default();
+            own.extend(messages.into_iter().take(Printed::MOST - own.len()));
+        }
+    }
+
+    /// Each message, with its place.
+    pub fn messages(&self) -> impl Iterator<Item = String> {
+        self.0.values().flatten().cloned()
+    }
 }
 
 impl Model {
@@ -132,6 +156,28 @@ impl Model {
 
     /// Compiles the values reported with each draw.
     pub fn outputs(&self) -> Outputs {
+        self.outputs_and(&[])
+    }
+
+    /// [`Model::outputs`], with the values that the model prints.
+    pub fn printing_outputs(&self) -> Outputs {
+        self.outputs_and(&self.prints)
+    }
+
+    /// What the model prints at an unconstrained point.
+    pub fn printed_at(&self, point: &[f64]) -> Result<Printed, Failure> {
+        let mut printed = Printed::default();
+        if !self.prints.is_empty() {
+            let outputs = self.printing_outputs();
+            let mut evaluator = Evaluator::new(outputs.program.clone(), 1);
+            evaluator.set_point(0, point);
+            evaluator.run()?;
+            outputs.print(&evaluator, 0, &mut printed);
+        }
+        Ok(printed)
+    }
+
+    fn outputs_and(&self, prints: &[Print]) -> Outputs {
         let mut substitution = self.constraining(Substitution::default());
         let (failure, rejections) = self.first_failure(Stage::Generated);
         let (mut values, mut columns) = (Vec::new(), Vec::new());
@@ -158,11 +204,15 @@ impl Model {
             }));
         }
         values.push(substitution.apply(&failure));
+        values.extend(prints.iter().map(|Print { message, mask, .. }| {
+            substitution.apply(&Expr::concat(std::iter::once(mask).chain(message.cells()).cloned()))
+        }));
         Outputs {
             program: Arc::new(Program::new(&self.free(), &values)),
             variables: self.outputs.len(),
             columns,
             rejections,
+            prints: prints.to_vec(),
         }
     }
 
@@ -217,5 +267,18 @@ impl Outputs {
     pub fn read(&self, evaluator: &Evaluator, lane: usize, draw: &mut [f64]) -> Option<usize> {
         evaluator.read_outputs(0..self.variables, lane, draw);
         rejected_by(evaluator, self.variables, lane)
+    }
+
+    /// Adds what a lane's draw prints to `printed`.
+    pub fn print(&self, evaluator: &Evaluator, lane: usize, printed: &mut Printed) {
+        for (output, Print { message, origin, .. }) in (self.variables + 1..).zip(&self.prints) {
+            let mut numbers = evaluator.output(output, lane);
+            if numbers.next() != Some(0.0) {
+                let own = printed.0.entry((origin.source.name.clone(), origin.line)).or_default();
+                if own.len() < Printed::MOST {
+                    own.push(format!("{origin}: {}", message.with(numbers.map(Some))));
+                }
+            }
+        }
     }
 }

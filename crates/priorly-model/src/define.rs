@@ -113,6 +113,14 @@ impl<const N: usize> Univariate<N> {
         self.log_tail(Tail::Lower, lower).log_tail(Tail::Upper, upper)
     }
 
+    /// Gives both tails by one formula.
+    pub(crate) fn either_tail(self, formula: fn(Tail, &Expr, [&Expr; N]) -> Expr) -> Self {
+        self.log_tails(
+            move |y, args| formula(Tail::Lower, y, args),
+            move |y, args| formula(Tail::Upper, y, args),
+        )
+    }
+
     /// Gives a generator. It is called only with parameters in their ranges, and returns `None` if
     /// it can't draw even so.
     pub fn generator(

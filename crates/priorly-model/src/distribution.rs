@@ -27,6 +27,12 @@ pub enum Tail {
     Upper,
 }
 
+impl Tail {
+    pub(crate) fn opposite(self) -> Tail {
+        if self == Tail::Lower { Tail::Upper } else { Tail::Lower }
+    }
+}
+
 impl Distribution {
     /// Its family.
     pub fn family(&self) -> &Family {

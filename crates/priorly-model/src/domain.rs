@@ -56,6 +56,12 @@ pub enum Domain {
     Covariance,
     /// A covariance matrix with ones on its diagonal.
     Correlation,
+    /// A matrix whose rows are simplexes.
+    RowStochastic,
+    /// A matrix whose columns are simplexes.
+    ColumnStochastic,
+    /// A matrix whose rows and columns all sum to 0.
+    SumToZeroMatrix,
 }
 
 impl Domain {
@@ -129,6 +135,7 @@ impl Domain {
             Interval { .. } | Scaled { .. } => 0,
             Ordered | PositiveOrdered | Simplex | SumToZero | UnitVector => 1,
             CholeskyFactor | CholeskyCorrelation | Covariance | Correlation => 2,
+            RowStochastic | ColumnStochastic | SumToZeroMatrix => 2,
         }
     }
 
@@ -171,7 +178,9 @@ impl Domain {
     pub fn ends(&self) -> [Tensor; 2] {
         match self {
             Domain::Interval { low, high, .. } => [low.value.clone(), high.value.clone()],
-            Domain::Simplex => Domain::probability().ends(),
+            Domain::Simplex | Domain::RowStochastic | Domain::ColumnStochastic => {
+                Domain::probability().ends()
+            }
             Domain::PositiveOrdered => Domain::non_negative().ends(),
             _ => Domain::real().ends(),
         }
@@ -209,8 +218,14 @@ impl Domain {
         const HAS_POSITIVE_DIAGONAL: Rule =
             ("the diagonal of ", "above 0", |x| Ok(judged(x.diagonal(), |x| x.gt(0.0))));
         const HAS_UNIT_ROWS: Rule = ("the squared length of row ", "1", |x| {
-            Ok(near(x.map(Expr::square).matmul(&Tensor::new([x.side()?], 1.0))?, 1.0))
+            x.side().and(Ok(near(x.map(Expr::square).row_sums()?, 1.0)))
         });
+        const ROW: &str = "the sum of row ";
+        const COLUMN: &str = "the sum of column ";
+        const ROWS_SUM_TO_ONE: Rule = (ROW, "1", |x| Ok(near(x.row_sums()?, 1.0)));
+        const COLUMNS_SUM_TO_ONE: Rule = (COLUMN, "1", |x| Ok(near(x.transposed().row_sums()?, 1.0)));
+        const ROWS_SUM_TO_ZERO: Rule = (ROW, "0", |x| Ok(near(x.row_sums()?, 0.0)));
+        const COLUMNS_SUM_TO_ZERO: Rule = (COLUMN, "0", |x| Ok(near(x.transposed().row_sums()?, 0.0)));
         const HAS_UNIT_DIAGONAL: Rule = ("the diagonal of ", "1", |x| Ok(near(x.diagonal(), 1.0)));
         const IS_DEFINITE: Rule = (
             "the last Cholesky pivot of ",
@@ -231,6 +246,9 @@ impl Domain {
             CholeskyCorrelation => &[HAS_POSITIVE_DIAGONAL, IS_TRIANGLE, HAS_UNIT_ROWS],
             Covariance => &[IS_DEFINITE],
             Correlation => &[HAS_UNIT_DIAGONAL, IS_DEFINITE],
+            RowStochastic => &[NOT_NEGATIVE, ROWS_SUM_TO_ONE],
+            ColumnStochastic => &[NOT_NEGATIVE, COLUMNS_SUM_TO_ONE],
+            SumToZeroMatrix => &[ROWS_SUM_TO_ZERO, COLUMNS_SUM_TO_ZERO],
         }
     }
 }

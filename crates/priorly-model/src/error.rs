@@ -61,8 +61,10 @@ pub struct Error(Box<Details>);
 pub enum Cause {
     /// Some data can't come from their distribution.
     OutsideSupport,
-    /// A size depends on something that is not known.
+    /// A size, or the end of a loop, depends on something that is not known.
     UnknownSize,
+    /// It ends the run, where another would only reject a point.
+    Fatal,
 }
 
 #[derive(Clone)]

@@ -7,6 +7,7 @@ use crate::compile::Role;
 use crate::distribution::Distribution;
 use crate::domain::Domain;
 use crate::error::{Cause, Error, Origin, Result};
+use crate::message::{Message, Print};
 use crate::open::{DataSummary, Opener};
 use crate::statement::{About, Statement};
 use crate::tensor::{Tensor, element_name};
@@ -23,6 +24,7 @@ pub struct Model {
     pub(crate) checks: Vec<Check>,
     pub(crate) outputs: Vec<Output>,
     pub(crate) warnings: Vec<String>,
+    pub(crate) prints: Vec<Print>,
     pub(crate) summaries: Vec<DataSummary>,
     pub(crate) opener: Opener,
 }
@@ -114,6 +116,7 @@ pub type Naming<'a> = &'a dyn Fn(usize) -> Subject;
 pub struct Mark {
     pub(crate) statements: usize,
     checks: usize,
+    prints: usize,
 }
 
 /// For front ends. People who build a model in Rust want [`Model::param`] and its neighbours.
@@ -145,7 +148,9 @@ impl Model {
                 aspect: "the lower bound of ",
                 ..condition
             };
-            self.add_check(context, condition.implied(), || (Some(Subject(name.to_owned())), String::new()))?;
+            self.add_check(context, condition.implied(), || {
+                (Some(Subject(name.to_owned())), Message::default())
+            })?;
         }
         if is_whole && !(reach.low.abs().max(reach.high.abs()) <= MOST_INTEGER && reach.is_number()) {
             return Err(Error::new(format!(
@@ -199,7 +204,7 @@ impl Model {
         &mut self,
         context: &Context,
         condition: Condition,
-        words: impl FnOnce() -> (Option<Subject>, String),
+        words: impl FnOnce() -> (Option<Subject>, Message),
     ) -> Result<()> {
         if context.mask.and(condition.failures()).sum().number() == Some(0.0) {
             return Ok(());
@@ -232,16 +237,16 @@ impl Model {
             holds = holds.and(condition.failures().not());
             self.add_check(context, condition, || {
                 let (subject, reason) = words();
-                (Some(subject), reason)
+                (Some(subject), reason.as_str().into())
             })?;
         }
         Ok(holds)
     }
 
     /// Rejects every point that reaches this place.
-    pub fn reject(&mut self, context: &Context, message: String) -> Result<()> {
+    pub fn reject(&mut self, context: &Context, message: impl Into<Message>) -> Result<()> {
         let never = Tensor::scalar(0.0);
-        self.add_check(context, Condition::on(&never, never.clone(), ""), || (None, message))
+        self.add_check(context, Condition::on(&never, never.clone(), ""), || (None, message.into()))
     }
 
     /// Requires a distribution's arguments to lie in their ranges, and returns where they do.
@@ -365,13 +370,14 @@ impl Model {
 
     /// The present moment, to go back to.
     pub fn mark(&self) -> Mark {
-        Mark { statements: self.statements.len(), checks: self.checks.len() }
+        Mark { statements: self.statements.len(), checks: self.checks.len(), prints: self.prints.len() }
     }
 
     /// Forgets the statements and checks since `mark`.
     pub fn roll_back(&mut self, mark: Mark) {
         self.statements.truncate(mark.statements);
         self.checks.truncate(mark.checks);
+        self.prints.truncate(mark.prints);
     }
 
     /// Replaces symbols in the statements and checks since `mark`.
@@ -388,6 +394,14 @@ impl Model {
     /// The sum of the statements so far.
     pub fn total(&self) -> Expr {
         self.statements.iter().map(Statement::total).sum()
+    }
+
+    /// The sums of the statements so far that are not, and that are, Jacobian adjustments.
+    pub fn totals(&self) -> [Expr; 2] {
+        [false, true].map(|is_wanted| {
+            let own = self.statements.iter().filter(|own| matches!(own.about, About::Jacobian) == is_wanted);
+            own.map(Statement::total).sum()
+        })
     }
 
     /// The data, by name.

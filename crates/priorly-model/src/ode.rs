@@ -14,10 +14,6 @@ use crate::tensor::Tensor;
 /// How to solve an initial value problem.
 #[derive(Clone, Debug)]
 pub struct Ode {
-    /// The time of the initial state.
-    pub start: f64,
-    /// The later times at which the state is wanted, in order.
-    pub times: Vec<f64>,
     /// Whether to use backward differences from the first, and not only once Dormand and Prince's method finds it stiff.
     pub is_stiff: bool,
     /// The relative and the absolute tolerance.
@@ -29,11 +25,39 @@ pub struct Ode {
 }
 
 impl Ode {
-    /// The state at each time, as the rows of a matrix, which is NaN if the solver fails. `slope`
-    /// gives the derivative of the state, from the time, the state and `args`.
+    /// The state at each of `times` but the first, when it is `initial`. They are the rows of a matrix, which is
+    /// NaN if the solver fails. `slope` gives the derivative of the state, from the time, the state and `args`.
     pub fn solve(
         self,
         initial: &Tensor,
+        times: &Tensor,
+        args: &[Tensor],
+        slope: impl Fn(Tensor, Tensor, &[Tensor]) -> Result<Tensor>,
+    ) -> Result<Tensor> {
+        // The solver holds the times fixed. Moving one moves the state along its slope, by a step of 0 that has a derivative.
+        let has_gradient = self.has_gradient;
+        let moved = |state: Tensor, time: Expr, sign: f64| {
+            if time.is_known() || !has_gradient {
+                return Ok(state);
+            }
+            let slopes = slope(Tensor::scalar(&time), state.clone(), args)?;
+            state.combine(&slopes, |own, slope| own + slope.detach() * (sign * (&time - time.detach())))
+        };
+        let states =
+            self.at_fixed_times(&moved(initial.clone(), times.get(0), -1.0)?, &times.flat()?, args, &slope)?;
+        if times.segment(1..times.size()).is_known() {
+            return Ok(states);
+        }
+        let row = |at: usize| {
+            moved(states.segment(at * initial.size()..(at + 1) * initial.size()), times.get(at + 1), 1.0)
+        };
+        Tensor::concat(states.shape(), &(0..times.size() - 1).map(row).collect::<Result<Vec<_>>>()?)
+    }
+
+    fn at_fixed_times(
+        self,
+        initial: &Tensor,
+        times: &Expr,
         args: &[Tensor],
         slope: impl FnOnce(Tensor, Tensor, &[Tensor]) -> Result<Tensor>,
     ) -> Result<Tensor> {
@@ -49,8 +73,9 @@ impl Ode {
             )));
         }
 
-        // The node's arguments are the initial state and then the symbols' values. Each that moves has a sensitivity.
-        let inputs: Vec<Expr> =
+        // The node's arguments are the initial state, the symbols' values and the times. Each of the first two
+        // that moves has a sensitivity.
+        let mut inputs: Vec<Expr> =
             (0..size).map(|row| initial.at(row)).chain(template.originals.iter().cloned()).collect();
         let moving: Vec<usize> =
             (0..inputs.len()).filter(|&own| self.has_gradient && !inputs[own].is_known()).collect();
@@ -68,8 +93,10 @@ impl Ode {
         }
         let program =
             Program::optimised(&[vec![time], state, sensitivities, template.symbols].concat(), &outputs);
-        let (count, parts) = (self.times.len(), 1 + moving.len());
-        let solver = Solver { ode: self, size, moving, program: Arc::new(program), evaluators: Pool::new() };
+        inputs.extend((0..times.len()).map(|at| times.at(at)));
+        let (count, parts) = (times.len() - 1, 1 + moving.len());
+        let solver =
+            Solver { ode: self, size, count, moving, program: Arc::new(program), evaluators: Pool::new() };
         Ok(Tensor::new(
             [count, size],
             Expr::opaque(solver, inputs, parts * count * size).slice(0..count * size),
@@ -81,6 +108,8 @@ impl Ode {
 struct Solver {
     ode: Ode,
     size: usize,
+    /// How many times there are after the first.
+    count: usize,
     moving: Vec<usize>,
     program: Arc<Program>,
     evaluators: Pool<Evaluator>,
@@ -103,7 +132,11 @@ impl FirstOrderSystem for System<'_> {
 impl Solver {
     /// The state and its sensitivities at each time.
     fn states(&self, evaluator: &mut Evaluator, inputs: &[f64]) -> Option<Vec<Vec<f64>>> {
-        let (Ode { start, times, is_stiff, tolerances: [relative, absolute], most_steps, .. }, size) =
+        let (inputs, times) = inputs.split_at(inputs.len() - self.count - 1);
+        let (start, times) = times.split_first().filter(|(start, times)| {
+            times.is_sorted() && times[0] > **start && (times[self.count - 1] - **start).is_finite()
+        })?;
+        let (Ode { is_stiff, tolerances: [relative, absolute], most_steps, .. }, size) =
             (&self.ode, self.size);
         let units = self.moving.iter().flat_map(|&input| (0..size).map(move |row| f64::from(row == input)));
         let initial: Vec<f64> = inputs[..size].iter().copied().chain(units).collect();
@@ -116,7 +149,7 @@ impl Solver {
         let attempt = |method: Method| {
             let problem = Ivp::first_order(&system, *start, *times.last()?, &initial)
                 .method(method)
-                .t_eval(times.clone());
+                .t_eval(times.to_vec());
             problem
                 .rtol(*relative)
                 .atol(*absolute)
@@ -150,7 +183,7 @@ impl Opaque for Solver {
     }
 
     fn pull_back(&self, args: &[Expr], result: &Expr, adjoint: &Adjoint) -> Vec<Option<Adjoint>> {
-        let (len, mut shares) = (self.ode.times.len() * self.size, vec![None; args.len()]);
+        let (len, mut shares) = (self.count * self.size, vec![None; args.len()]);
         let own = Adjoint { value: adjoint.value.slice(0..len), masked: true };
         for (part, &input) in (1..).zip(&self.moving) {
             shares[input] = Some(own.times(&result.slice(part * len..(part + 1) * len)));

@@ -51,9 +51,11 @@ impl Model {
                     }
                     statements.push(statement.clone());
                 }
-                (About::Unsaid, Some(_)) | (About::Data, Some(0.0)) => statements.push(statement.clone()),
+                (About::Unsaid | About::Jacobian, Some(_)) | (About::Data, Some(0.0)) => {
+                    statements.push(statement.clone())
+                }
                 (About::Data, None) => bare = bare.or(Some(statement)),
-                (About::Unsaid, None) | (About::Data, Some(_)) => {
+                (About::Unsaid | About::Jacobian, None) | (About::Data, Some(_)) => {
                     return Err(unclear(statement, "this term could belong to either"));
                 }
             }

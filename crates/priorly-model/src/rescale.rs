@@ -6,6 +6,7 @@ use crate::check::Condition;
 use crate::domain::{Domain, span};
 use crate::error::{Error, Result};
 use crate::model::{Model, Stage, Unknown};
+use crate::statement::About;
 use crate::tensor::Tensor;
 
 impl Model {
@@ -79,6 +80,7 @@ impl Model {
     pub fn without_jacobian(&self) -> Model {
         let mut model = self.clone();
         model.unknowns.iter_mut().for_each(|unknown| unknown.log_jacobian = Expr::from(0.0));
+        model.statements.retain(|statement| !matches!(statement.about, About::Jacobian));
         model
     }
 

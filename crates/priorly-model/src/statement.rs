@@ -31,6 +31,8 @@ pub enum About {
     Data,
     /// It doesn't say.
     Unsaid,
+    /// It adjusts for a change of variables that the model makes itself.
+    Jacobian,
     /// It adds nothing, and only records that this value's density is used in some expression.
     Mention(Tensor),
 }

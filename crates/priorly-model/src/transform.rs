@@ -26,6 +26,9 @@ impl Domain {
             (CholeskyFactor, &[height, width]) if height >= width => {
                 triangle(width + 1) + (height - width) * width
             }
+            (RowStochastic, &[height, width @ (1..)]) => height * (width - 1),
+            (ColumnStochastic, &[height @ (1..), width]) => (height - 1) * width,
+            (SumToZeroMatrix, &[height @ (1..), width @ (1..)]) => (height - 1) * (width - 1),
             _ => return Err(Error::new(format!("no value of size {item:?} meets this constraint"))),
         })
     }
@@ -34,6 +37,8 @@ impl Domain {
     pub(crate) fn fixes(&self, item: &[usize], position: usize) -> bool {
         match (self, item) {
             (Domain::Simplex | Domain::SumToZero, [1]) => true,
+            (Domain::RowStochastic | Domain::SumToZeroMatrix, [_, 1]) => true,
+            (Domain::ColumnStochastic | Domain::SumToZeroMatrix, [1, _]) => true,
             (Domain::CholeskyFactor, [_, width]) => position % width > position / width,
             (Domain::CholeskyCorrelation, [_, width]) => position == 0 || position % width > position / width,
             (Domain::Correlation, [_, width]) => position % width == position / width,
@@ -47,34 +52,46 @@ impl Domain {
             Domain::Interval { low, high, .. } => {
                 Range::new(span(&low.value).low.max(f64::MIN), span(&high.value).high.min(f64::MAX))
             }
-            Domain::Simplex => Range::new(0.0, 1.0),
+            Domain::Simplex | Domain::RowStochastic | Domain::ColumnStochastic => Range::new(0.0, 1.0),
             Domain::PositiveOrdered => Range::new(0.0, f64::MAX),
             _ => Range::REAL,
         }
     }
 
-    /// An array of items from `free`, which has [`Domain::freedom`] rows for each.
+    /// An array of items from `free`, which has [`Domain::freedom`] rows for each, a matrix's by columns.
     pub(crate) fn constrain(&self, free: &Expr, array: &[usize], item: &[usize]) -> Result<Transformed> {
+        let free = match *item {
+            _ if self.rank() > 0 => Tensor::new([array, &[self.freedom(item)?]].concat(), free),
+            [height, width] => Tensor::new([array, &[width, height]].concat(), free).transposed(),
+            _ => Tensor::new([array, item].concat(), free),
+        };
+        self.transform(&free, item)
+    }
+
+    /// The constrained value of `free`, and the logarithm of the Jacobian determinant. If whole items are
+    /// constrained, they have the shape `item`, and the last dimension of `free` holds each one's numbers.
+    pub fn transform(&self, free: &Tensor, item: &[usize]) -> Result<(Tensor, Expr)> {
         if self.rank() > 0 {
-            let free = Tensor::new([array, &[self.freedom(item)?]].concat(), free);
-            let results = over_items(&[(&free, 1)], |free| {
+            let (needed, given) = (self.freedom(item)?, free.shape().last().copied().unwrap_or(1));
+            if needed != given {
+                return Err(Error::new(format!(
+                    "a size of {item:?} calls for {needed} free numbers, not {given}"
+                )));
+            }
+            let results = over_items(&[(free, 1)], |free| {
                 let (value, log_jacobian) = self.constrain_item(&free[0], item)?;
                 Ok(vec![value, Tensor::scalar(log_jacobian)])
             })?;
             return Ok((results[0].clone(), results[1].sum()));
         }
-        let free = match *item {
-            [height, width] => Tensor::new([array, &[width, height]].concat(), free).transposed(),
-            _ => Tensor::new([array, item].concat(), free),
-        };
         match self {
             Domain::Interval { is_whole: true, .. } => {
                 let [low, high] = self.ends();
-                Ok((free.map(Expr::detach), Domain::between(low, high).log_indicator(&free)?))
+                Ok((free.map(Expr::detach), Domain::between(low, high).log_indicator(free)?))
             }
-            Domain::Interval { low, high, .. } => bounded(&free, low, high),
+            Domain::Interval { low, high, .. } => bounded(free, low, high),
             Domain::Scaled { offset, multiplier } => {
-                let value = Tensor::zip(&[&free, offset, multiplier], |args| &args[1] + &args[2] * &args[0])?;
+                let value = Tensor::zip(&[free, offset, multiplier], |args| &args[1] + &args[2] * &args[0])?;
                 Ok((value, free.combine(multiplier, |_, multiplier| multiplier.ln())?.sum()))
             }
             _ => unreachable!("the rest constrain whole items"),
@@ -119,6 +136,19 @@ impl Domain {
                     })?,
                     log_jacobian + to_matrix,
                 )
+            }
+            Domain::RowStochastic => {
+                Domain::Simplex.transform(&free.reshaped([item[1] - 1, len]).transposed(), &item[1..])?
+            }
+            Domain::ColumnStochastic => {
+                let (columns, log_jacobian) =
+                    Domain::Simplex.transform(&free.reshaped([item[1], len - 1]), &[len])?;
+                (columns.transposed(), log_jacobian)
+            }
+            Domain::SumToZeroMatrix => {
+                let (columns, _) =
+                    Domain::SumToZero.transform(&free.reshaped([item[1] - 1, len - 1]), &[len])?;
+                Domain::SumToZero.transform(&columns.transposed(), &item[1..])?
             }
             Domain::Interval { .. } | Domain::Scaled { .. } => {
                 unreachable!("these constrain single elements")

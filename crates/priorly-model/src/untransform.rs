@@ -54,7 +54,9 @@ impl Unknown {
         for domain in [&Domain::finite(), &domain] {
             Model::new().require(&context, &value, domain, &words)?;
         }
-        let free = domain.unconstrain(&value, &self.item)?.flat()?;
+        let free = domain.invert(&value)?;
+        let free =
+            if domain.rank() == 0 && self.item.len() == 2 { free.transposed() } else { free }.flat()?;
         let free = free
             .known()
             .ok_or_else(|| Error::new(format!("the initial value of `{name}` must be numbers")))?;
@@ -73,9 +75,9 @@ impl Unknown {
 }
 
 impl Domain {
-    /// The inverse of [`Domain::constrain`].
-    fn unconstrain(&self, value: &Tensor, item: &[usize]) -> Result<Tensor> {
-        let free = match self {
+    /// The inverse of [`Domain::transform`].
+    pub fn invert(&self, value: &Tensor) -> Result<Tensor> {
+        Ok(match self {
             Domain::Interval { is_whole: true, .. } => value.clone(),
             Domain::Interval { low, high, .. } => Tensor::zip(&[value, &low.value, &high.value], |args| {
                 let [above, below] = [&args[0] - &args[1], &args[2] - &args[0]];
@@ -88,14 +90,9 @@ impl Domain {
             Domain::Scaled { offset, multiplier } => {
                 Tensor::zip(&[value, offset, multiplier], |x| (&x[0] - &x[1]) / &x[2])?
             }
-            _ => {
-                return Ok(over_items(&[(value, self.rank())], |own| {
-                    Ok(vec![self.unconstrain_item(&own[0])?])
-                })?
-                .remove(0));
-            }
-        };
-        Ok(if item.len() == 2 { free.transposed() } else { free })
+            _ => over_items(&[(value, self.rank())], |own| Ok(vec![self.unconstrain_item(&own[0])?]))?
+                .remove(0),
+        })
     }
 
     fn unconstrain_item(&self, value: &Tensor) -> Result<Tensor> {
@@ -134,6 +131,11 @@ impl Domain {
             }
             Domain::Correlation => {
                 (0..len).flat_map(|j| (j + 1..len).map(move |i| (i, j))).map(share).collect()
+            }
+            Domain::RowStochastic => Domain::Simplex.invert(value)?.transposed().cells().collect(),
+            Domain::ColumnStochastic => Domain::Simplex.invert(&value.transposed())?.cells().collect(),
+            Domain::SumToZeroMatrix => {
+                Domain::SumToZero.invert(&Domain::SumToZero.invert(value)?.transposed())?.cells().collect()
             }
             Domain::UnitVector | Domain::Interval { .. } | Domain::Scaled { .. } => x.clone(),
         };

@@ -36,7 +36,7 @@ fn bare<const N: usize>(name: &str) -> Family {
 }
 
 #[test]
-fn summed_tails_match_mpmath() {
+fn tails_match_mpmath() {
     // A parameter, a value, both log tails, and the upper one's derivative in the parameter.
     type Case = (fn(&Expr) -> Distribution, f64, f64, [f64; 3]);
     let cases: [Case; 12] = [

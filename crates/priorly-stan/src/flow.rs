@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::library::HigherOrder;
+use crate::library::{HigherOrder, Task};
 use crate::syntax::{Action, Block, Callee, Expression, Form, Index, Passes, Program, Span, Statement};
 
 /// Functions of all of a container. The second kind make up likelihoods too, so they don't count in `model`.
@@ -129,8 +129,17 @@ impl<'a> Follower<'a> {
                 };
                 self.frame.variables.push(origins);
             }
-            Action::Assign { target, value } => self.assign(target, value),
-            Action::Sample { call: value, .. } | Action::AddToTarget(value) | Action::Call(value) => {
+            Action::Assign { target, value } => {
+                let origins = self.kept(value);
+                target
+                    .places()
+                    .into_iter()
+                    .for_each(|(name, indices)| self.assign(name, indices, origins.clone()));
+            }
+            Action::Sample { call: value, .. }
+            | Action::AddToTarget(value)
+            | Action::AddToJacobian(value)
+            | Action::Call(value) => {
                 let origins = self.value(value);
                 self.matter(&origins);
             }
@@ -138,15 +147,14 @@ impl<'a> Follower<'a> {
                 self.scope(std::iter::once(then).chain(otherwise).map(|own| &**own))
             }
             Action::For(own) => {
-                let variable = if let Passes::Elements(container) = &own.over {
-                    self.value(container)
-                } else {
-                    Origins::default()
+                let (variables, first) = match &own.over {
+                    Passes::Elements(container) => (self.by_parts([container]), self.frame.variables.len()),
+                    Passes::Range(..) => (vec![Origins::default()], self.frame.variables.len()),
                 };
-                self.frame.loops.push((statement.span.start, self.frame.variables.len(), &own.assigns));
-                self.frame.variables.push(variable);
+                self.frame.loops.push((statement.span.start, first, &own.assigns));
+                self.frame.variables.extend(variables);
                 self.scope([&own.body]);
-                self.frame.variables.pop();
+                self.frame.variables.truncate(first);
                 self.frame.loops.pop();
             }
             Action::While { body, .. } => self.scope([&**body]),
@@ -154,11 +162,7 @@ impl<'a> Follower<'a> {
             Action::Return(Some(value)) => {
                 self.frame.result = self.value(value).and(std::mem::take(&mut self.frame.result))
             }
-            Action::Return(None)
-            | Action::Break
-            | Action::Continue
-            | Action::Print(_)
-            | Action::Reject(_) => {}
+            Action::Return(None) | Action::Break | Action::Continue | Action::Say(..) => {}
         }
     }
 
@@ -181,12 +185,8 @@ impl<'a> Follower<'a> {
         origins
     }
 
-    fn assign(&mut self, target: &'a Expression, value: &'a Expression) {
-        let (name, indices) = match &target.kind {
-            Form::Index { base, indices } => (&**base, indices.as_slice()),
-            _ => (target, &[][..]),
-        };
-        let (Form::Variable { slot, .. }, mut origins) = (&name.kind, self.kept(value)) else { return };
+    fn assign(&mut self, name: &Expression, indices: &[Index], mut origins: Origins) {
+        let Form::Variable { slot, .. } = &name.kind else { return };
         // A loop that writes to one place in every pass gathers all its passes there.
         let gathers = |&&(_, first, assigned): &&(usize, usize, &[usize])| {
             *slot < first && !reads_slot(indices, &|own| own >= first || assigned.contains(&own))
@@ -197,6 +197,11 @@ impl<'a> Follower<'a> {
             origins = self.summarised(origins, Site::Loop(start, *slot), name.span);
         }
         self.frame.variables[*slot] = origins.and(std::mem::take(&mut self.frame.variables[*slot]));
+    }
+
+    /// The origins of each value, once for each of the tensors that hold it.
+    fn by_parts(&mut self, values: impl IntoIterator<Item = &'a Expression>) -> Vec<Origins> {
+        values.into_iter().flat_map(|own| vec![self.value(own); own.ty.parts().len()]).collect()
     }
 
     fn all(&mut self, parts: impl IntoIterator<Item = &'a Expression>) -> Origins {
@@ -219,7 +224,8 @@ impl<'a> Follower<'a> {
                 }
             }
             Form::Conditional(parts) => self.all(&parts[1..]),
-            Form::Array(parts) | Form::Row(parts) => self.all(parts),
+            Form::Array(parts) | Form::Row(parts) | Form::Tuple(parts) => self.all(parts),
+            Form::Field { base, .. } => self.value(base),
             Form::Call { name, args, callee } => {
                 let is_scored = self.program.is_density(callee);
                 if is_scored || name.ends_with("_lcdf") || name.ends_with("_lccdf") {
@@ -227,7 +233,7 @@ impl<'a> Follower<'a> {
                 }
                 let origins = match callee {
                     Callee::User(index) => self.call(*index, args),
-                    Callee::HigherOrder(HigherOrder::ReduceSum, index) => {
+                    Callee::HigherOrder(HigherOrder { task: Task::ReduceSum, .. }, index) => {
                         // The grain size stands for both ends of the slice.
                         self.call(*index, args[..2].iter().chain(&args[1..]))
                     }
@@ -269,7 +275,7 @@ impl<'a> Follower<'a> {
         if self.calls.contains(&index) || self.calls_left == 0 {
             return self.all(args);
         }
-        let variables = args.into_iter().map(|arg| self.value(arg)).collect();
+        let variables = self.by_parts(args);
         let outer = std::mem::replace(&mut self.frame, Frame { variables, ..Frame::default() });
         self.calls_left -= 1;
         self.calls.push(index);

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use logos::{Lexer, Logos};
-use priorly_model::{Error, Result, Source};
+use priorly_model::{Error, Result};
 
+use crate::source::Source;
 use crate::syntax::Span;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
@@ -25,7 +26,17 @@ pub(crate) enum Kind {
     #[regex(r"[{}()\[\],;:?~|'\\^%<>=!+\-*/]")]
     #[regex(r"[<>=!+\-*/]=|&&|\|\||%/%|\.[*/^]|\.[*/]=")]
     Symbol,
+    #[regex(r#"#include[ \t]+(<[^>\n]*>|"[^"\n]*"|[^\s<"]+)"#)]
+    Include,
     End,
+}
+
+/// The path of each `#include`, and its bytes.
+pub(crate) fn includes(text: &str) -> impl Iterator<Item = (&str, std::ops::Range<usize>)> {
+    let found = Kind::lexer(text).spanned().filter(|token| token.0 == Ok(Kind::Include));
+    found.map(|(_, bytes)| {
+        (text[bytes.clone()]["#include".len()..].trim().trim_matches(['<', '>', '"']), bytes)
+    })
 }
 
 fn block_comment(lexer: &mut Lexer<'_, Kind>) -> bool {
@@ -63,7 +74,7 @@ pub(crate) fn tokenise(source: &Arc<Source>) -> Result<Vec<Token<'_>>> {
 
 fn unexpected(rest: &str, first: char) -> Error {
     match first {
-        '#' if rest.starts_with("#include") => Error::new("`#include` is not supported"),
+        '#' if rest.starts_with("#include") => Error::new("`#include` needs the name of a file"),
         '#' => Error::new("`#` doesn't start a comment").help("use `//`".to_owned()),
         '/' => Error::new("this comment is never closed"),
         '"' => Error::new("this text is never closed"),

@@ -20,6 +20,7 @@ mod flow;
 mod lexer;
 mod library;
 mod parser;
+mod source;
 mod suggest;
 mod syntax;
 mod types;
@@ -28,7 +29,9 @@ use std::sync::Arc;
 
 pub use data::Data;
 use executor::{Opening, execute};
-use priorly_model::{Model, OpenModel, Result, Source};
+use priorly_model::{Error, Model, OpenModel, Result};
+pub use source::Includer;
+use source::Source;
 pub use suggest::suggest;
 
 /// Parsing, checking and running all recurse as deeply as their limits allow. Only what is used is touched.
@@ -43,7 +46,15 @@ pub struct StanProgram {
 impl StanProgram {
     /// Parses and checks `text`, which errors will call `name`.
     pub fn parse(name: &str, text: &str) -> Result<StanProgram> {
-        let source = Arc::new(Source { name: name.to_owned(), text: text.to_owned() });
+        StanProgram::parse_including(name, text, &|_, _| {
+            Err(Error::new("only a model that is read from a file can `#include`"))
+        })
+    }
+
+    /// [`StanProgram::parse`] for a text that may `#include` others.
+    pub fn parse_including(name: &str, text: &str, include: Includer<'_>) -> Result<StanProgram> {
+        let file = priorly_model::Source { name: name.to_owned(), text: text.to_owned() };
+        let source = Arc::new(Source::new(file, include)?);
         let program = on_large_stack(|| checker::check(&source, parser::parse(&source)?))?;
         Ok(StanProgram { source, program: Arc::new(program) })
     }
@@ -58,7 +69,12 @@ impl StanProgram {
         on_large_stack(|| execute(&self.source, &self.program, data, seed, Opening::Missing))
     }
 
-    /// The names in the `data` block.
+    /// The program's text, with what it includes.
+    pub fn text(&self) -> &str {
+        &self.source.text
+    }
+
+    /// The names in the `data` block. A tuple has one for each of its parts, such as `x.1`.
     pub fn data_names(&self) -> impl Iterator<Item = &str> {
         self.program
             .block(syntax::Block::Data)

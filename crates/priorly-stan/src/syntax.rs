@@ -1,11 +1,10 @@
 //! The syntax tree. The parser leaves types, slots and callees at their defaults for the checker to fill.
 
-use std::sync::Arc;
-
-use priorly_model::{Domain, Origin, Source};
+use priorly_model::{Domain, Origin};
 
 use crate::flow::Flow;
 use crate::library::{Builtin, DistributionCall, HigherOrder, Use};
+use crate::source::Source;
 use crate::types::{Base, Type};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,8 +19,8 @@ impl Span {
         Span { end: last.end, ..self }
     }
 
-    pub(crate) fn origin(self, source: &Arc<Source>) -> Origin {
-        Origin { source: source.clone(), line: self.line, span: self.start..self.end }
+    pub(crate) fn origin(self, source: &Source) -> Origin {
+        source.origin(self)
     }
 }
 
@@ -67,7 +66,9 @@ impl Program {
         match callee {
             Callee::Distribution(call) => call.is_density(),
             Callee::User(index) => {
-                Use::of(&self.functions[*index].name).is_some_and(|own| own.1 == Use::LogDensity)
+                let Function { name, parameters, .. } = &self.functions[*index];
+                // The density of a tuple is only a term, since a variate is one tensor.
+                Use::of(name).is_some_and(|own| own.1 == Use::LogDensity) && !parameters[0].0.contains('.')
             }
             _ => false,
         }
@@ -84,6 +85,7 @@ pub(crate) struct Function {
     pub name: String,
     pub span: Span,
     pub returns: Type,
+    /// The checker replaces a tuple by its parts, whose names hold a `.`.
     pub parameters: Vec<Parameter>,
     pub body: Vec<Statement>,
 }
@@ -97,6 +99,47 @@ pub(crate) struct Statement {
 impl Statement {
     pub(crate) fn declaration(&self) -> Option<&Declaration> {
         if let Action::Declare(declaration) = &self.kind { Some(declaration) } else { None }
+    }
+
+    pub(crate) fn children(&self) -> Vec<&Statement> {
+        match &self.kind {
+            Action::If { then, otherwise, .. } => {
+                std::iter::once(then).chain(otherwise).map(|own| &**own).collect()
+            }
+            Action::For(own) => vec![&own.body],
+            Action::While { body, .. } => vec![body],
+            Action::Scope(statements) => statements.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// It and all the statements within it.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Statement> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|next| pending.extend(next.children())))
+    }
+
+    /// Its own outermost expressions, less any constraint's.
+    pub(crate) fn expressions(&self) -> Vec<&Expression> {
+        match &self.kind {
+            Action::Declare(own) => own.array_sizes.iter().chain(&own.item_sizes).chain(&own.value).collect(),
+            Action::Assign { target, value } => vec![target, value],
+            Action::Sample { call, truncation } => {
+                truncation.iter().flat_map(|ends| ends.iter().flatten()).chain([call]).collect()
+            }
+            Action::AddToTarget(own) | Action::AddToJacobian(own) | Action::Call(own) => vec![own],
+            Action::If { condition, .. } | Action::While { condition, .. } => vec![condition],
+            Action::For(own) => match &own.over {
+                Passes::Range(low, high) => vec![low, high],
+                Passes::Elements(container) => vec![container],
+            },
+            Action::Return(value) => value.iter().collect(),
+            Action::Say(_, items) => items
+                .iter()
+                .filter_map(|item| if let Printable::Value(own) = item { Some(own) } else { None })
+                .collect(),
+            Action::Scope(_) | Action::Break | Action::Continue => Vec::new(),
+        }
     }
 }
 
@@ -114,6 +157,7 @@ pub(crate) enum Action {
         truncation: Option<Box<[Option<Expression>; 2]>>,
     },
     AddToTarget(Expression),
+    AddToJacobian(Expression),
     Call(Expression),
     If {
         condition: Expression,
@@ -129,8 +173,14 @@ pub(crate) enum Action {
     Return(Option<Expression>),
     Break,
     Continue,
-    Print(Vec<Printable>),
-    Reject(Vec<Printable>),
+    Say(Saying, Vec<Printable>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Saying {
+    Print,
+    Reject,
+    FatalError,
 }
 
 #[derive(Clone)]
@@ -157,9 +207,12 @@ pub(crate) enum Printable {
     Value(Expression),
 }
 
+/// A tuple is declared part by part, under names such as `x.1`.
 #[derive(Clone)]
 pub(crate) struct Declaration {
     pub name: String,
+    /// The type of the whole variable, unless more parts of it follow.
+    pub whole: Option<Type>,
     pub base: Base,
     pub array_sizes: Vec<Expression>,
     pub item_sizes: Vec<Expression>,
@@ -202,13 +255,27 @@ impl Expression {
                 Form::Index { base, indices } => {
                     pending.extend(indices.iter().flat_map(Index::expressions).chain([&**base]))
                 }
+                Form::Field { base, .. } => pending.push(base),
                 Form::Conditional(parts) => pending.extend(parts.iter()),
-                Form::Call { args: parts, .. } | Form::Array(parts) | Form::Row(parts) => {
-                    pending.extend(parts)
-                }
+                Form::Call { args: parts, .. }
+                | Form::Array(parts)
+                | Form::Row(parts)
+                | Form::Tuple(parts) => pending.extend(parts),
             }
             Some(next)
         })
+    }
+
+    /// As the target of an assignment: each variable that it writes to, and the indices into it.
+    pub(crate) fn places(&self) -> Vec<(&Expression, &[Index])> {
+        match &self.kind {
+            Form::Tuple(items) => items.iter().flat_map(Expression::places).collect(),
+            Form::Index { base, indices } => match &base.kind {
+                Form::Tuple(items) => items.iter().map(|item| (item, &indices[..])).collect(),
+                _ => vec![(base, indices)],
+            },
+            _ => vec![(self, &[])],
+        }
     }
 }
 
@@ -243,6 +310,14 @@ pub(crate) enum Form {
     Conditional(Box<[Expression; 3]>),
     Array(Vec<Expression>),
     Row(Vec<Expression>),
+    /// The checker turns a variable that holds tuples into this, with a variable for each of its parts.
+    Tuple(Vec<Expression>),
+    /// `base.number`, which is some of its `parts`. The checker removes it if `base` is a variable or an element of one.
+    Field {
+        base: Box<Expression>,
+        number: usize,
+        parts: std::ops::Range<usize>,
+    },
 }
 
 #[derive(Clone)]

@@ -16,7 +16,7 @@ pub enum Error {
     Interrupted,
     /// Something else failed, such as a write to a full disk.
     #[error(transparent)]
-    Failed(#[from] Failure),
+    Failed(Failure),
 }
 
 impl Error {
@@ -26,12 +26,19 @@ impl Error {
     }
 }
 
+/// A model that stops its own run is at fault.
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Error {
+        failure.downcast().map_or_else(Error::Failed, |error| Error::Input(*error))
+    }
+}
+
 impl From<InferError> for Error {
     fn from(error: InferError) -> Error {
         match error {
             InferError::Input(error) => Error::Input(error),
             InferError::Interrupted => Error::Interrupted,
-            InferError::Failed(failure) => Error::Failed(failure),
+            InferError::Failed(failure) => failure.into(),
         }
     }
 }

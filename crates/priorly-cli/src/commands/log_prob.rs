@@ -58,5 +58,7 @@ pub(crate) fn log_prob(arguments: &LogProb, shared: &Shared) -> Result<Outcome, 
             .find_fault(&point)
             .map_or("the log density or its gradient is not finite".to_owned(), |fault| fault.to_string())
     };
-    conclude(&result, model.warnings(), (!is_finite).then(fault).as_slice())
+    let printed = model.printed_at(&point)?;
+    let warnings: Vec<String> = model.warnings().iter().cloned().chain(printed.messages()).collect();
+    conclude(&result, &warnings, (!is_finite).then(fault).as_slice())
 }

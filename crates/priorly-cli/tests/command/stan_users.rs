@@ -68,3 +68,56 @@ fn the_target_the_depth_and_thinning_are_obeyed() {
     assert!(column("--draws 300 --max-depth 1", "n_leapfrog__").iter().all(|&steps| steps == 1.0));
     folder.run(&format!("{WORLD_CUP} --target-accept 1")).fails(2, "between 0 and 1, not 1");
 }
+
+#[test]
+fn includes_and_tuples_go_in_and_come_back() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("parts")).unwrap();
+    folder
+        .write("parts/outer.stan", "#include inner.stan")
+        .write("parts/inner.stan", "data { array[2] tuple(real, vector[2]) d; }")
+        .write("m.stan", "#include outer.stan\nparameters { tuple(real, vector[2]) p; } model { p.1 ~ normal(d[2].1, 0.01); p.2 ~ normal(d[1].2, 0.01); }")
+        .write("d.json", r#"{"d": [{"1": 1, "2": [2, 3]}, {"1": 4, "2": [5, 6]}]}"#)
+        .write("short.json", r#"{"d": [{"1": 1, "2": [2, 3]}, {"1": 4}]}"#);
+    let fit = folder
+        .run("sample m.stan --include-paths parts --data d.json --seed 1 --stan-csv out --json")
+        .json(0);
+    assert!(folder.read("out/m_1.csv").contains("energy__,p:1,p:2.1,p:2.2\n"));
+    let read = folder.run("summary out --json").json(0);
+    for (name, mean) in [("p.1", 4.0), ("p.2[2]", 3.0)] {
+        assert!((fit["variables"][name]["mean"].as_f64().unwrap() - mean).abs() < 1e-3);
+        assert_eq!(fit["variables"][name]["median"], read["variables"][name]["median"]);
+    }
+    for (line, message) in [
+        ("sample m.stan --data d.json", "m.stan, line 1: outer.stan is neither beside the model"),
+        ("sample m.stan --include-paths parts --data short.json", "`d.2` is missing"),
+    ] {
+        let run = folder.run(line);
+        assert!(run.code == 2 && run.errors.contains(message), "{}", run.errors);
+    }
+}
+
+#[test]
+fn prints_show_the_first_draws_and_a_fatal_error_ends_the_run() {
+    let folder = Folder::new();
+    let model = |more: &str| {
+        format!(
+            "parameters {{ real x; }} model {{ x ~ std_normal(); }} generated quantities {{ int k = 0; while (bernoulli_rng(0.5)) k += 1; {more} }}"
+        )
+    };
+    folder
+        .write("print.stan", model(r#"if (k > 3) print("k is ", k);"#))
+        .write("stop.stan", model(r#"if (x > 2) fatal_error("x is ", x);"#));
+    let [one, two] =
+        [1, 2].map(|threads| folder.run(&format!("sample print.stan --seed 1 --threads {threads}")));
+    assert_eq!(
+        (one.errors.matches("print: k is ").count(), &one.errors, &one.output),
+        (10, &two.errors, &two.output)
+    );
+    let stopped = folder.run("sample stop.stan --seed 1");
+    assert!(
+        stopped.code == 2 && stopped.errors.contains("line 1: fatal error: x is 2."),
+        "{}",
+        stopped.errors
+    );
+}

@@ -29,6 +29,8 @@ pub struct Evaluator {
     layout: Layout,
     memory: Vec<AlignedLine>,
     rngs: Vec<Rng>,
+    /// Whether the run of inputs that starts at each has been set.
+    is_set: Vec<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -96,7 +98,8 @@ impl Evaluator {
         let mut memory = program.scalars.clone();
         memory.resize(memory.len() + program.tiles * lanes, AlignedLine([0.0; WIDTH]));
         let layout = Layout { level, lanes, scalars: program.scalars.len() };
-        Evaluator { program, layout, memory, rngs: vec![Rng::seed_from_u64(0); lanes] }
+        let is_set = vec![false; program.inputs.len() + 1];
+        Evaluator { program, layout, memory, rngs: vec![Rng::seed_from_u64(0); lanes], is_set }
     }
 
     /// How many points it serves at once.
@@ -116,6 +119,10 @@ impl Evaluator {
 
     /// Gives a lane the values of some `inputs`, end to end. They stay until they are set again.
     pub fn set_inputs(&mut self, inputs: Range<usize>, lane: usize, mut point: &[f64]) {
+        // An idle lane holds a point that was asked for, since a user's code may fail the run at any other.
+        if !std::mem::replace(&mut self.is_set[inputs.start], true) {
+            (0..self.lanes()).for_each(|lane| self.set_inputs(inputs.clone(), lane, point));
+        }
         let numbers = AlignedLine::lines_mut(&mut self.memory).as_flattened_mut();
         for &input in &self.program.inputs[inputs] {
             let values = point.split_off(..input.len).expect("the point has a value for every input");

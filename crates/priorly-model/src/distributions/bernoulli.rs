@@ -9,6 +9,7 @@ pub(super) fn family() -> Family {
     Univariate::new("bernoulli", Domain::integers(0, 1), parameters, |k, [theta]| {
         k.xlogy(theta) + (1.0 - k).guarded_mul(theta.ln_1m())
     })
+    .log_tails(|_, [theta]| theta.ln_1m(), |_, [theta]| theta.ln())
     .generator(|rng, [theta]| Some(f64::from(rng.random::<f64>() < theta)))
     .build()
 }

@@ -2,11 +2,13 @@
 
 use super::extremes::{log_binomial, near_peak};
 use super::gamma::log_draw;
+use super::incomplete::{Logged, log_beta_tail};
 use crate::{Domain, Expr, Family, Rng, Univariate};
 
 pub(super) fn family() -> Family {
     let parameters = [("alpha", Domain::positive()), ("beta", Domain::positive())];
     Univariate::new("beta", Domain::probability(), parameters, log_density)
+        .either_tail(|tail, y, shapes| log_beta_tail(tail, shapes, Logged::chances(y)))
         .generator(|rng, [alpha, beta]| draw(rng, alpha, beta))
         .build()
 }

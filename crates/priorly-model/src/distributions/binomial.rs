@@ -4,6 +4,7 @@ use rand::RngExt;
 use rand_distr::Binomial;
 
 use super::extremes::{log_binomial, near_peak};
+use super::incomplete::{Logged, log_beta_tail};
 use crate::{Domain, Family, Rng, Univariate};
 
 pub(super) fn family() -> Family {
@@ -13,6 +14,9 @@ pub(super) fn family() -> Family {
         near_peak(&k.min(n - k), plain, || log_binomial([k, &(n - k)], [theta, &(1.0 - theta)]))
     })
     .bounds(|[n, _]| [0.into(), n.clone()])
+    .either_tail(|tail, k, [n, theta]| {
+        log_beta_tail(tail.opposite(), [&(k + 1.0), &(n - k)], Logged::chances(theta))
+    })
     .generator(|rng, [n, theta]| draw(rng, n, theta))
     .build()
 }

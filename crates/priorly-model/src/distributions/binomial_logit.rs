@@ -2,6 +2,7 @@
 
 use super::binomial;
 use super::extremes::{log_binomial, near_peak};
+use super::incomplete::{Logged, log_beta_tail};
 use crate::{Domain, Family, Univariate};
 
 pub(super) fn family() -> Family {
@@ -14,6 +15,9 @@ pub(super) fn family() -> Family {
         })
     })
     .bounds(|[n, _]| [0.into(), n.clone()])
+    .either_tail(|tail, k, [n, alpha]| {
+        log_beta_tail(tail.opposite(), [&(k + 1.0), &(n - k)], Logged::odds(alpha))
+    })
     .generator(|rng, [n, alpha]| binomial::draw(rng, n, 1.0 / (1.0 + (-alpha).exp())))
     .build()
 }

@@ -4,11 +4,15 @@ use rand::RngExt;
 use rand_distr::{Exp1, Gamma};
 
 use super::extremes::{log_poisson, near_peak};
+use super::incomplete::{Logged, log_gamma_tail};
 use crate::{Domain, Expr, Family, Rng, Univariate};
 
 pub(super) fn family() -> Family {
     let parameters = [("alpha", Domain::positive()), ("beta", Domain::positive())];
     Univariate::new("gamma", Domain::non_negative(), parameters, log_density)
+        .either_tail(|tail, y, [alpha, beta]| {
+            log_gamma_tail(tail, alpha, Logged(beta * y, beta.ln() + y.ln()))
+        })
         .generator(|rng, [alpha, beta]| Some(rng.sample(Gamma::new(alpha, 1.0).ok()?) / beta))
         .build()
 }

@@ -1,6 +1,6 @@
 //! The distribution whose reciprocal is χ², with ν degrees of freedom.
 
-use super::inv_gamma::{draw, log_density};
+use super::inv_gamma::{draw, log_density, log_tail};
 use crate::{Domain, Family, Univariate};
 
 pub(super) fn family() -> Family {
@@ -8,6 +8,7 @@ pub(super) fn family() -> Family {
     Univariate::new("inv_chi_square", Domain::positive(), parameters, |y, [nu]| {
         log_density(y, [&(0.5 * nu), &0.5.into()])
     })
+    .either_tail(|tail, y, [nu]| log_tail(tail, y, [&(0.5 * nu), &0.5.into()]))
     .generator(|rng, [nu]| draw(rng, [0.5 * nu, 0.5]))
     .build()
 }

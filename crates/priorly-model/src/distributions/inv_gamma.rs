@@ -2,11 +2,15 @@
 
 use super::extremes::{log_poisson, near_peak};
 use super::gamma::log_draw;
-use crate::{Domain, Expr, Family, Rng, Univariate};
+use super::incomplete::{Logged, log_gamma_tail};
+use crate::{Domain, Expr, Family, Rng, Tail, Univariate};
 
 pub(super) fn family() -> Family {
     let parameters = [("alpha", Domain::positive()), ("beta", Domain::positive())];
-    Univariate::new("inv_gamma", Domain::positive(), parameters, log_density).generator(draw).build()
+    Univariate::new("inv_gamma", Domain::positive(), parameters, log_density)
+        .either_tail(log_tail)
+        .generator(draw)
+        .build()
 }
 
 pub(super) fn log_density(y: &Expr, [alpha, beta]: [&Expr; 2]) -> Expr {
@@ -16,4 +20,8 @@ pub(super) fn log_density(y: &Expr, [alpha, beta]: [&Expr; 2]) -> Expr {
 
 pub(super) fn draw(rng: &mut Rng, [alpha, beta]: [f64; 2]) -> Option<f64> {
     Some(beta * (-log_draw(rng, alpha)?).exp())
+}
+
+pub(super) fn log_tail(tail: Tail, y: &Expr, [alpha, beta]: [&Expr; 2]) -> Expr {
+    log_gamma_tail(tail.opposite(), alpha, Logged(beta / y, beta.ln() - y.ln()))
 }

@@ -25,6 +25,7 @@ mod frechet;
 mod gamma;
 mod gumbel;
 mod hypergeometric;
+mod incomplete;
 mod inv_chi_square;
 mod inv_gamma;
 mod inv_wishart;

@@ -4,6 +4,7 @@ use rand::RngExt;
 use rand_distr::Poisson;
 
 use super::extremes::{log_poisson, near_peak};
+use super::incomplete::{Logged, log_gamma_tail};
 use crate::{Domain, Family, Rng, Univariate};
 
 pub(super) fn family() -> Family {
@@ -11,6 +12,7 @@ pub(super) fn family() -> Family {
     Univariate::new("poisson", Domain::count(), parameters, |k, [lambda]| {
         near_peak(k, k.xlogy(lambda) - lambda - (k + 1.0).lgamma(), || log_poisson(k, lambda))
     })
+    .either_tail(|tail, k, [lambda]| log_gamma_tail(tail.opposite(), &(k + 1.0), Logged::of(lambda.clone())))
     .generator(|rng, [lambda]| draw(rng, lambda))
     .build()
 }

@@ -89,9 +89,7 @@ impl Opaque for Integrand {
     }
 
     fn pull_back(&self, args: &[Expr], result: &Expr, adjoint: &Adjoint) -> Vec<Option<Adjoint>> {
-        let rows = result.len() / (1 + args.len());
-        let own = Adjoint { value: adjoint.value.slice(0..rows), masked: true };
-        (1..=args.len()).map(|part| Some(own.times(&result.slice(part * rows..(part + 1) * rows)))).collect()
+        adjoint.through_own_slopes(args.len(), result)
     }
 }
 

@@ -138,7 +138,7 @@ impl Drawer<'_> {
                 let context = Context { mask: uses.ne(1.0).sum(), ..context.clone() };
                 self.model.reject(
                     &context,
-                    format!("each element of `{name}` must have exactly one distribution"),
+                    format!("each element of `{name}` must have exactly one distribution").as_str(),
                 )?;
             }
         }
@@ -223,6 +223,17 @@ impl Drawer<'_> {
         let (array, item) = shape.split_at(shape.len() - domain.rank());
         let flat = match domain {
             Domain::Simplex => dirichlet(Tensor::new(item, 1.0)),
+            Domain::RowStochastic | Domain::ColumnStochastic => {
+                let is_turned = matches!(domain, Domain::ColumnStochastic);
+                let [count, len] = if is_turned { [item[1], item[0]] } else { [item[0], item[1]] };
+                let lines = dirichlet(Tensor::new([len], 1.0)).draw_array(
+                    [array, &[count]].concat(),
+                    &1.0.into(),
+                    1,
+                    None,
+                )?;
+                return if is_turned { lines.transposed() } else { lines }.flat();
+            }
             Domain::Correlation => lkj_corr(item[0] as f64, 1.0),
             Domain::Interval { is_whole, .. } if (&high - &low).range().is_finite() => {
                 let flat = if *is_whole { uniform(low, high + 1.0).floored() } else { uniform(low, high) };

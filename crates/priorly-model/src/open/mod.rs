@@ -215,7 +215,8 @@ impl OpenModel {
             match &statement.about {
                 About::Variate(variate) if reads(&variate.sum(), &observed) => statements.push(statement),
                 About::Variate(variate) if !variate.is_known() => {}
-                About::Variate(_) | About::Unsaid | About::Mention(_) if !reads(&total, &observed) => {}
+                About::Variate(_) | About::Unsaid | About::Jacobian | About::Mention(_)
+                    if !reads(&total, &observed) => {}
                 About::Data if !reads(&total, &observed) && !reads(&total, &unknowns) => {}
                 _ => return Err(ancestral::no_distribution(statement)),
             }

@@ -42,7 +42,7 @@ impl OpenModel {
                     self.add_variate(statement, &mut terms).ok_or_else(|| unattributed(statement))?;
                 }
                 About::Variate(variate) if !variate.is_known() => {}
-                About::Unsaid | About::Mention(_) if !reads(&total, &observed) => {}
+                About::Unsaid | About::Jacobian | About::Mention(_) if !reads(&total, &observed) => {}
                 _ => {
                     let (own, rest) = terms_with(&total, &observed);
                     let added = own

@@ -1,7 +1,7 @@
-//! The inverse, the determinant, and the eigendecomposition and QR factorisation of a matrix.
+//! The inverse, the determinant, the exponential, and the eigenvalues and singular values of a matrix.
 
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{MatRef, Side};
+use faer::linalg::solvers::{DenseSolveCore, Solve};
+use faer::{Mat, MatRef, Scale, Side};
 use priorly_graph::linear_algebra::{multiply, transpose};
 use priorly_graph::{Adjoint, Call, Expr, Failure, Indices, Opaque};
 
@@ -15,13 +15,32 @@ enum Routine {
     Invert,
     /// The eigenvectors of a symmetric matrix, and its eigenvalues in rising order.
     Eigen,
+    Exponential,
+    /// For a matrix with this many columns, the thin U and V, and the singular values in falling order.
+    Singular(usize),
+}
+
+/// By scaling and squaring a Padé approximant of degree 7, which is exact to rounding below a norm of 0.95 (Higham, 2005).
+fn exponential(matrix: MatRef<'_, f64>) -> Mat<f64> {
+    const DEGREE: i32 = 7;
+    let norm = matrix.col_iter().map(|column| column.norm_l1()).fold(0.0, f64::max);
+    let halvings = (norm / 0.95).log2().ceil().clamp(0.0, 1024.0) as i32;
+    let mut term = Mat::<f64>::identity(matrix.nrows(), matrix.nrows());
+    let mut parts = [term.clone(), Scale(0.0) * &term];
+    for k in 1..=DEGREE {
+        term = Scale(f64::from(DEGREE - k + 1) / f64::from(k * (2 * DEGREE - k + 1)) * 0.5f64.powi(halvings))
+            * (term * matrix);
+        parts[k as usize % 2] += &term;
+    }
+    let [even, odd] = parts;
+    (0..halvings).fold((&even - &odd).partial_piv_lu().solve(even + odd), |power, _| &power * &power)
 }
 
 impl Routine {
     fn run(self, matrix: MatRef<'_, f64>) -> Option<Vec<f64>> {
         let side = matrix.nrows();
         let entries =
-            |own: MatRef<'_, f64>| (0..side * side).map(|at| own[(at / side, at % side)]).collect::<Vec<_>>();
+            |own: MatRef<'_, f64>| own.row_iter().flat_map(|row| row.iter().copied()).collect::<Vec<_>>();
         matrix.is_all_finite().then_some(())?;
         Some(match self {
             Routine::Invert => {
@@ -46,6 +65,11 @@ impl Routine {
                 let found = matrix.self_adjoint_eigen(Side::Lower).ok()?;
                 [entries(found.U()), found.S().column_vector().iter().copied().collect()].concat()
             }
+            Routine::Exponential => entries(exponential(matrix).as_ref()),
+            Routine::Singular(_) => {
+                let found = matrix.thin_svd().ok()?;
+                [found.U(), found.V(), found.S().column_vector().as_mat()].map(entries).concat()
+            }
         })
     }
 }
@@ -54,8 +78,11 @@ impl Opaque for Routine {
     fn evaluate(&self, Call { lanes, args, result, .. }: Call<'_>) -> Result<(), Failure> {
         for lane in 0..lanes {
             let entries: Vec<f64> = args[0].iter().skip(lane).step_by(lanes).copied().collect();
-            let side = entries.len().isqrt();
-            let values = self.run(MatRef::from_row_major_slice(&entries, side, side)).into_iter().flatten();
+            let width = if let Routine::Singular(width) = *self { width } else { entries.len().isqrt() };
+            let values = self
+                .run(MatRef::from_row_major_slice(&entries, entries.len() / width, width))
+                .into_iter()
+                .flatten();
             let values = values.chain(std::iter::repeat(f64::NAN));
             result.iter_mut().skip(lane).step_by(lanes).zip(values).for_each(|(to, value)| *to = value);
         }
@@ -63,6 +90,11 @@ impl Opaque for Routine {
     }
 
     fn pull_back(&self, args: &[Expr], result: &Expr, adjoint: &Adjoint) -> Vec<Option<Adjoint>> {
+        if let Routine::Singular(width) = *self {
+            let [parts, pulled] =
+                [result, &adjoint.value].map(|all| singular_parts(all, args[0].len() / width, width));
+            return vec![Some(adjoint.with(singular_share(parts, pulled).expect("the sizes fit")))];
+        }
         let (area, side) = (args[0].len(), args[0].len().isqrt());
         let (matrix, pulled, times) =
             (result.slice(0..area), adjoint.value.slice(0..area), |a: &Expr, b: &Expr| multiply(a, b, side));
@@ -79,13 +111,76 @@ impl Opaque for Routine {
                 let inner = is_diagonal.select(of_value(&adjoint.value, |at, side| at / side), mixing);
                 times(&times(&matrix, &inner), &turned)
             }
+            // The adjoint is a corner of the exponential of [[Aᵀ, G], [0, Aᵀ]], with G scaled so as not to set its norm.
+            Routine::Exponential => {
+                let corner = |row: usize, column: usize| -> Indices {
+                    (0..area)
+                        .map(|at| ((row * side + at / side) * 2 * side + column * side + at % side) as u32)
+                        .collect()
+                };
+                let (turned, size) = (transpose(&args[0], side), pulled.abs().sum().max(f64::MIN_POSITIVE));
+                let blocks =
+                    [(turned.clone(), corner(0, 0)), (pulled / &size, corner(0, 1)), (turned, corner(1, 1))];
+                Expr::opaque(*self, vec![Expr::scatter(4 * area, blocks)], 4 * area).gather(corner(0, 1))
+                    * size
+            }
+            Routine::Singular(_) => unreachable!("it was handled above"),
         };
         vec![Some(adjoint.with(share))]
     }
 
     fn identity(&self) -> Option<(&'static str, usize)> {
-        Some(("factorise", *self as usize))
+        Some(match *self {
+            Routine::Invert => ("invert", 0),
+            Routine::Eigen => ("eigen", 0),
+            Routine::Exponential => ("exponential", 0),
+            Routine::Singular(width) => ("singular", width),
+        })
     }
+}
+
+/// U, V and the singular values, from [`Routine::Singular`]'s result.
+fn singular_parts(all: &Expr, height: usize, width: usize) -> [Tensor; 3] {
+    let (rank, mut end) = (height.min(width), 0);
+    [vec![height, rank], vec![width, rank], vec![rank]].map(|shape| {
+        let start = end;
+        end = start + shape.iter().product::<usize>();
+        Tensor::new(shape, all.slice(start..end))
+    })
+}
+
+/// The adjoint of a matrix, from its singular value decomposition and the adjoints of that (Townsend, 2016).
+fn singular_share([u, v, values]: [Tensor; 3], [u_pulled, v_pulled, pulled]: [Tensor; 3]) -> Result<Expr> {
+    let rank = values.size();
+    let across =
+        |own: &Tensor, height: usize| own.take([height, rank], (0..height * rank).map(|at| at % rank));
+    let (right, left) = (across(&values, rank), across(&values, rank).transposed());
+    // How the vectors turn among themselves, and how they leave their span.
+    let split = |own: &Tensor, pulled: &Tensor| -> Result<[Tensor; 2]> {
+        let within = own.transposed().matmul(pulled)?;
+        let beyond = Tensor::zip(&[pulled, &own.matmul(&within)?, &across(&values, own.shape()[0])], |x| {
+            (&x[0] - &x[1]).guarded_mul(x[2].recip())
+        });
+        Ok([within.combine(&within.transposed(), |a, b| a - b)?, beyond?])
+    };
+    let ([u_turn, u_beyond], [v_turn, v_beyond]) = (split(&u, &u_pulled)?, split(&v, &v_pulled)?);
+    let inner = Tensor::zip(
+        &[&u_turn, &v_turn, &left, &right, &Tensor::identity(rank), &across(&pulled, rank)],
+        |x| {
+            x[4].select(
+                &x[5],
+                (&x[0] * &x[3] + &x[1] * &x[2]).guarded_mul((x[3].square() - x[2].square()).recip()),
+            )
+        },
+    )?;
+    let first = u.matmul(&inner)?.combine(&u_beyond, |a, b| a + b)?.matmul(&v.transposed())?;
+    Ok(first.flat()? + u.matmul(&v_beyond.transposed())?.flat()?)
+}
+
+/// The inverse of a square matrix whose entries are in row-major order.
+pub(crate) fn inverted(entries: &[f64]) -> Option<Vec<f64>> {
+    let side = entries.len().isqrt();
+    Routine::Invert.run(MatRef::from_row_major_slice(entries, side, side))
 }
 
 impl Tensor {
@@ -110,15 +205,15 @@ impl Tensor {
         self.factorised(Routine::Eigen, self.side()?)
     }
 
-    /// The thin Q and R of a tall matrix of full rank, with R's diagonal positive. Two rounds of
-    /// Cholesky's method keep Q orthogonal up to a condition number of 1e7 (Yamamoto and others, 2015).
-    pub fn thin_qr(&self) -> Result<[Tensor; 2]> {
-        let round = |turned: &Tensor| -> Result<[Tensor; 2]> {
-            let factor = turned.times_own_transpose()?.cholesky()?;
-            Ok([factor.solve_triangle(turned, false)?, factor])
-        };
-        let [rough, first] = round(&self.transposed())?;
-        let [turned, second] = round(&rough)?;
-        Ok([turned.transposed(), first.matmul(&second)?.transposed()])
+    /// The exponential of a square matrix.
+    pub fn exponential(&self) -> Result<Tensor> {
+        self.factorised(Routine::Exponential, 0).map(|[power, _]| power)
+    }
+
+    /// The thin U and V of a matrix U S Vᵀ, and its singular values in falling order.
+    pub fn singular(&self) -> Result<[Tensor; 3]> {
+        let (height, width) = self.sides();
+        let len = (height + width + 1) * height.min(width);
+        Ok(singular_parts(&Expr::opaque(Routine::Singular(width), vec![self.flat()?], len), height, width))
     }
 }

@@ -12,7 +12,7 @@ const FEW_COLUMNS: usize = 32;
 
 impl Tensor {
     /// The numbers of rows and columns of a matrix or a column vector.
-    fn sides(&self) -> (usize, usize) {
+    pub(super) fn sides(&self) -> (usize, usize) {
         (self.shape.first().copied().unwrap_or(1), self.shape.get(1).copied().unwrap_or(1))
     }
 
@@ -92,6 +92,11 @@ impl Tensor {
             _ => linear_algebra::multiply(&left, &flat, inner),
         };
         Ok(Tensor::new(shape, product))
+    }
+
+    /// The sum of each row of a matrix.
+    pub fn row_sums(&self) -> Result<Tensor> {
+        self.matmul(&Tensor::new([self.sides().1], 1.0))
     }
 
     /// The sum of the products of two vectors' elements.

@@ -3,6 +3,7 @@
 mod factorise;
 mod items;
 mod linear;
+mod qr;
 mod reduce;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use priorly_graph::{Expr, Indices};
 
+pub(crate) use factorise::inverted;
 pub(crate) use items::{as_rows, from_rows, item_at, item_by_item, over_items};
 
 use crate::error::{Error, Result};

@@ -59,6 +59,11 @@ impl Tensor {
         lowered.combine(&Tensor::scalar(lowered.map(Expr::exp).sum().ln()), |x, total| x - total)
     }
 
+    /// Applies a function to a vector, or to each in an array of them.
+    pub fn for_each_vector(&self, function: impl Fn(&Tensor) -> Result<Tensor>) -> Result<Tensor> {
+        Ok(super::over_items(&[(self, 1)], |items| Ok(vec![function(&items[0])?]))?.remove(0))
+    }
+
     /// The running totals of the elements.
     pub fn cumulative_sum(&self) -> Tensor {
         let Some(flat) = self.packed().filter(|flat| flat.len() > FEW) else {

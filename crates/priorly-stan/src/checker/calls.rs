@@ -6,7 +6,7 @@ use super::{Checker, Signature};
 use crate::library::{self, DistributionCall, HigherOrder, Use};
 use crate::suggest::suggest;
 use crate::syntax::{Block, Callee, Expression, Form, Span};
-use crate::types::{Type, list};
+use crate::types::{Type, fit, list};
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: &str, types: &[Type], span: Span) -> Result<(Callee, Type)> {
@@ -20,6 +20,13 @@ impl Checker<'_> {
             && !self.is_within(&[Block::TransformedParameters, Block::Model], "_lp")
         {
             let places = "`transformed parameters`, `model` and functions whose names end in `_lp`";
+            return Err(self.error(span, format!("`{name}` can be called only in {places}")));
+        }
+        if name.ends_with("_jacobian")
+            && !self.is_within(&[Block::TransformedParameters], "_jacobian")
+            && self.signatures.iter().all(|own| own.name != name)
+        {
+            let places = "`transformed parameters` and functions whose names end in `_jacobian`";
             return Err(self.error(span, format!("`{name}` can be called only in {places}")));
         }
         self.expects_nan |= name == "is_nan";
@@ -86,11 +93,12 @@ impl Checker<'_> {
                 Err(unknown("distribution", name, stems))
             });
         (*callee, call.ty) = found.map_err(|error| error.at(&call.span.origin(self.source)))?;
-        if is_truncated && matches!(callee, Callee::Distribution(own) if !own.family.has_tails()) {
-            return Err(self.error(
-                call.span,
-                format!("`{name}` is not a distribution of one number, so it can't be truncated"),
-            ));
+        if is_truncated
+            && (types[0].is_tuple()
+                || matches!(callee, Callee::Builtin(_))
+                || matches!(callee, Callee::Distribution(own) if !own.family.has_tails()))
+        {
+            return Err(self.error(call.span, format!("`{name}` has no tails, so it can't be truncated")));
         }
         Ok(())
     }
@@ -100,10 +108,7 @@ impl Checker<'_> {
         let own = || {
             self.signatures.iter().enumerate().filter(|(_, signature)| spellings.contains(&signature.name))
         };
-        let fits = |needed: &[Type]| {
-            needed.len() == types.len()
-                && needed.iter().zip(types).all(|(needed, given)| needed.accepts(*given))
-        };
+        let fits = |needed: &[Type]| fit(needed, types);
         let promotions =
             |needed: &[Type]| needed.iter().zip(types).filter(|(needed, given)| needed != given).count();
         if let Some((index, signature)) =

@@ -3,6 +3,7 @@
 use priorly_model::Result;
 
 use super::Checker;
+use super::tuples::by_parts;
 use crate::library::HigherOrder;
 use crate::suggest::suggest;
 use crate::syntax::{Expression, Form, Index, Span};
@@ -42,8 +43,14 @@ impl Checker<'_> {
                         let nearest = suggest(name, self.variables.iter().map(|variable| &variable.name));
                         self.error(span, format!("`{name}` is not declared here")).help(nearest)
                     })?;
-                self.variables[*slot].ty
+                let ty = self.variables[*slot].ty;
+                if ty.is_tuple() {
+                    expression.kind = by_parts(name, *slot, ty, span);
+                }
+                ty
             }
+            Form::Field { .. } => self.field(expression)?,
+            Form::Tuple(items) => Base::tuple(self.values(items)?).array(0),
             Form::Call { name, args, callee } if HigherOrder::is_named(name) => {
                 let ty;
                 (*callee, ty) = self.higher_order(name, args, span)?;

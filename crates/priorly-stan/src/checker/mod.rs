@@ -6,12 +6,14 @@
 mod calls;
 mod expressions;
 mod statements;
+mod tuples;
 
 use std::sync::Arc;
 
-use priorly_model::{Error, Result, Source};
+use priorly_model::{Error, Result};
 
-use crate::syntax::{Action, Block, Function, Program, Span, Statement};
+use crate::source::Source;
+use crate::syntax::{Action, Block, Function, Program, Saying, Span, Statement};
 use crate::types::{Base, Type};
 
 pub(crate) fn check(source: &Arc<Source>, mut program: Program) -> Result<Program> {
@@ -91,7 +93,9 @@ impl Checker<'_> {
                 .error(span, format!("a variable can't be `{ty} {name}`"))
                 .help("names that end in `__` are reserved".to_owned()));
         }
-        self.variables.push(Variable { name: name.to_owned(), ty, owner });
+        // A tuple takes a slot for each of its parts, and is found by the first.
+        let names = std::iter::once(name.to_owned()).chain(std::iter::repeat(String::new()));
+        self.variables.extend(names.take(ty.parts().len()).map(|name| Variable { name, ty, owner }));
         Ok(())
     }
 
@@ -103,7 +107,8 @@ impl Checker<'_> {
         if self.signatures.iter().any(|other| other.name == *name && other.parameters == parameters) {
             return Err(self.error(*span, format!("`{name}` is already defined for these types")));
         }
-        let is_discrete = parameters.first().map(|variate| variate.base == Base::Int);
+        let is_discrete =
+            parameters.first().map(|variate| variate.parts().iter().all(|part| part.base == Base::Int));
         for (suffix, needs_integers, kind) in [("_lpdf", false, "real"), ("_lpmf", true, "integer")] {
             if name.ends_with(suffix) && (is_discrete != Some(needs_integers) || *returns != Type::REAL) {
                 return Err(self.error(
@@ -124,6 +129,13 @@ impl Checker<'_> {
         }
         self.scope(&mut function.body)?;
         self.variables.clear();
+        let parts = |(name, ty, span): (String, Type, Span)| {
+            let named = move |(position, part)| {
+                (if ty.is_tuple() { format!("{name}.{position}") } else { name.clone() }, part, span)
+            };
+            (1..).zip(ty.parts()).map(named)
+        };
+        function.parameters = std::mem::take(&mut function.parameters).into_iter().flat_map(parts).collect();
         if function.returns != Type::VOID && !function.body.iter().any(always_leaves) {
             return Err(self.error(
                 function.span,
@@ -144,7 +156,7 @@ impl Checker<'_> {
 
 fn always_leaves(statement: &Statement) -> bool {
     match &statement.kind {
-        Action::Return(_) | Action::Reject(_) => true,
+        Action::Return(_) | Action::Say(Saying::Reject | Saying::FatalError, _) => true,
         Action::Scope(statements) => statements.iter().any(always_leaves),
         Action::If { then, otherwise: Some(otherwise), .. } => {
             always_leaves(then) && always_leaves(otherwise)

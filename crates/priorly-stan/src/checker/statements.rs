@@ -49,7 +49,8 @@ impl Checker<'_> {
         if let Some(value) = &mut declaration.value {
             self.require(value, ty, &format!("`{}`", declaration.name))?;
         }
-        self.declare(&declaration.name, ty, Ok(self.block), span)
+        let name = declaration.name.split('.').next().unwrap_or_default();
+        declaration.whole.map_or(Ok(()), |whole| self.declare(name, whole, Ok(self.block), span))
     }
 
     fn statement(&mut self, statement: &mut Statement) -> Result<()> {
@@ -60,6 +61,18 @@ impl Checker<'_> {
             return Err(self
                 .error(span, "only `model` and functions whose names end in `_lp` can add to the density"));
         }
+        // `jacobian` is not reserved, so it may be a variable.
+        if let Action::Assign { target, value } = &mut statement.kind
+            && matches!(&target.kind, Form::Variable { name, .. } if name == "jacobian")
+            && self.variables.iter().all(|variable| variable.name != "jacobian")
+            && let Form::Call { name, args, .. } = &mut value.kind
+            && (name.as_str(), args.first().map(|arg| arg.span.start)) == ("+", Some(target.span.start))
+        {
+            if !self.is_within(&[Block::TransformedParameters], "_jacobian") {
+                return Err(self.error(span, "only `transformed parameters` and functions whose names end in `_jacobian` can add to the Jacobian"));
+            }
+            statement.kind = Action::AddToJacobian(args.remove(1));
+        }
         match &mut statement.kind {
             Action::Declare(declaration) if !matches!(declaration.constraint, Constraint::None) => Err(self
                 .error(
@@ -69,7 +82,7 @@ impl Checker<'_> {
             Action::Declare(declaration) => self.declaration(declaration, span),
             Action::Assign { target, value } => {
                 let ty = self.value(target)?;
-                self.assignable(target)?;
+                target.places().iter().try_for_each(|place| self.assignable(place.0, target.span))?;
                 self.require(
                     value,
                     ty,
@@ -83,7 +96,10 @@ impl Checker<'_> {
                     .flat_map(|bounds| bounds.iter_mut().flatten())
                     .try_for_each(|bound| self.require(bound, Type::REAL, "a bound"))
             }
-            Action::AddToTarget(value) => self.value(value).map(drop),
+            Action::AddToTarget(value) | Action::AddToJacobian(value) => match self.value(value)? {
+                ty if ty.is_tuple() => Err(self.error(value.span, format!("a `{ty}` can't be added up"))),
+                _ => Ok(()),
+            },
             Action::Call(call) => match self.expression(call)? {
                 Type::VOID => Ok(()),
                 _ => Err(self
@@ -120,29 +136,24 @@ impl Checker<'_> {
                 }
                 None => Err(self.error(span, "this must be inside a loop")),
             },
-            Action::Print(items) | Action::Reject(items) => {
-                items.iter_mut().try_for_each(|item| match item {
-                    Printable::Text(_) => Ok(()),
-                    Printable::Value(value) => self.value(value).map(drop),
-                })
-            }
+            Action::Say(_, items) => items.iter_mut().try_for_each(|item| match item {
+                Printable::Text(_) => Ok(()),
+                Printable::Value(value) => self.value(value).map(drop),
+            }),
         }
     }
 
-    fn assignable(&mut self, target: &Expression) -> Result<()> {
-        let variable = if let Form::Index { base, .. } = &target.kind { base } else { target };
+    fn assignable(&mut self, variable: &Expression, span: Span) -> Result<()> {
         let Form::Variable { name, slot } = &variable.kind else {
-            return Err(self.error(target.span, "only a variable, or a part of one, can be assigned to"));
+            return Err(self.error(span, "only a variable, or a part of one, can be assigned to"));
         };
         match self.variables[*slot].owner {
             Err(what) => {
-                return Err(
-                    self.error(target.span, format!("`{name}` is {what}, so it can't be assigned to"))
-                );
+                return Err(self.error(span, format!("`{name}` is {what}, so it can't be assigned to")));
             }
             Ok(owner) if owner != self.block => {
                 return Err(self.error(
-                    target.span,
+                    span,
                     format!("`{name}` belongs to `{}`, so it can't be assigned to here", owner.name()),
                 ));
             }
@@ -171,7 +182,7 @@ impl Checker<'_> {
                 Type::INT
             }
             Passes::Elements(container) => match self.value(container)? {
-                ty if ty.is_scalar() => {
+                ty if ty.rank() == 0 => {
                     return Err(self
                         .error(container.span, format!("a loop can't run over one `{ty}`"))
                         .help("give a range, such as `1:N`".to_owned()));

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use priorly_model::{
-    Domain, Error, OpenModel, Result, Rng, Role, Source, Stage, Subject, Tensor, Variable, element_name,
+    Domain, Error, OpenModel, Result, Rng, Role, Stage, Subject, Tensor, Variable, element_name,
 };
 use rand::SeedableRng;
 
 use super::{Executor, checked_size};
 use crate::data::Data;
 use crate::on_large_stack;
+use crate::source::Source;
 use crate::suggest::suggest;
 use crate::syntax::{Block, Constraint, Declaration, Expression, Program, Span, Statement};
 use crate::types::Base;
@@ -30,7 +31,20 @@ pub(crate) fn execute(
     seed: u64,
     opening: Opening,
 ) -> Result<OpenModel> {
-    let (mut executor, mut rows) = (Executor::new(source, program), Vec::new());
+    let (mut model, open) = Executor::until_settled(source, program, |executor| {
+        run_blocks(executor, data, seed, opening)?;
+        Ok((std::mem::take(&mut executor.model), std::mem::take(&mut executor.open)))
+    })?;
+    let (source, program, data) = (source.clone(), program.clone(), data.clone());
+    model.set_opener(move || {
+        let open = on_large_stack(|| execute(&source, &program, &data, seed, Opening::All));
+        open.map_err(|error| error.reworded(|message| format!("with the observed data left open, {message}")))
+    });
+    Ok(OpenModel::new(model, open))
+}
+
+fn run_blocks(executor: &mut Executor<'_>, data: &Data, seed: u64, opening: Opening) -> Result<()> {
+    let (program, mut rows) = (executor.program, Vec::new());
     executor.introduce(Block::Data, |executor, declaration| {
         let (shape, is_given) =
             (executor.declared_shape(declaration)?, data.entry(&declaration.name).is_some());
@@ -61,12 +75,7 @@ pub(crate) fn execute(
         executor.stage = Stage::Generated;
         executor.compute(Block::GeneratedQuantities, Some(Role::Generated))?;
     }
-    let (source, program, data) = (source.clone(), program.clone(), data.clone());
-    executor.model.set_opener(move || {
-        let open = on_large_stack(|| execute(&source, &program, &data, seed, Opening::All));
-        open.map_err(|error| error.reworded(|message| format!("with the observed data left open, {message}")))
-    });
-    Ok(OpenModel::new(executor.model, executor.open))
+    Ok(())
 }
 
 fn declarations(statements: &[Statement]) -> impl Iterator<Item = (&Declaration, Span)> {
@@ -78,7 +87,7 @@ impl<'a> Executor<'a> {
     fn introduce(
         &mut self,
         block: Block,
-        mut value: impl FnMut(&mut Self, &'a Declaration) -> Result<Tensor>,
+        mut value: impl FnMut(&mut Self, &'a Declaration) -> Result<Tensor> + Send,
     ) -> Result<()> {
         for (declaration, span) in declarations(self.program.block(block)) {
             let value = self.at(span, |executor| value(executor, declaration))?;

@@ -55,6 +55,9 @@ impl<'a> Executor<'a> {
         let Form::Call { args: written, callee, .. } = &call.kind else {
             unreachable!("the parser made a call")
         };
+        if !self.program.is_density(callee) {
+            return self.add_to_target(call, 1.0);
+        }
         let args = self.evaluate_all(written)?;
         let declared = self.declared(&written[0]);
         match callee {

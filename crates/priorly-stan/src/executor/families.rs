@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use priorly_model::{Distribution, Domain, Expr, Recipe, Result, Slot, Source, Stage, Subject, Tail, Tensor};
+use priorly_model::{Distribution, Domain, Expr, Recipe, Result, Slot, Stage, Subject, Tail, Tensor};
 
 use super::Executor;
 use super::trace::Trace;
 use crate::library::Use;
-use crate::on_large_stack;
+use crate::source::Source;
+
 use crate::syntax::{Function, Parameter, Program};
 use crate::types::Base;
 
@@ -32,9 +33,8 @@ impl Callable {
             true => item.reshaped([&[1], item.shape()].concat()),
             false => item.clone(),
         };
-        on_large_stack(|| {
-            let (mut executor, rows) =
-                (Executor::new(&self.source, &self.program), items.iter().map(Tensor::rows).max());
+        let rows = items.iter().map(Tensor::rows).max();
+        Executor::until_settled(&self.source, &self.program, |executor| {
             (executor.stage, executor.trace) =
                 (stage, rows.filter(|&rows| rows > 1).map(|rows| Trace::new(rows, 0, &[])));
             executor.declarations = self.declarations.clone();

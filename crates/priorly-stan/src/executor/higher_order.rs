@@ -1,39 +1,44 @@
 //! Runs the functions that take a function.
 
-use priorly_model::{Domain, Error, Expr, Ode, Recipe, Result, Slot, Stage, Tensor};
+use priorly_model::{Domain, Error, Expr, Ode, Recipe, Result, Root, Slot, Stage, Tensor};
 
 use super::Executor;
-use crate::library::HigherOrder;
+use crate::library::{HigherOrder, Task};
 
 /// Stan's defaults: the relative and the absolute tolerance, and the most steps, for plain and for stiff equations.
 const ODE_DEFAULTS: [[f64; 3]; 2] = [[1e-6, 1e-6, 1e6], [1e-10, 1e-10, 1e8]];
+const ROOT_DEFAULTS: [f64; 3] = [1e-10, 1e-6, 1e3];
 
 impl Executor<'_> {
     /// `args` are those after the user's function, which is at `index`.
     pub(super) fn higher_order(
         &mut self,
-        meaning: HigherOrder,
+        meaning: &HigherOrder,
         index: usize,
         mut args: Vec<Tensor>,
     ) -> Result<Tensor> {
-        match meaning {
-            HigherOrder::Ode { is_stiff, tolerances } => {
-                let tolerances = tolerances.map(|at| args.drain(at..at + 3).collect());
-                self.ode(
-                    index,
-                    &args,
-                    is_stiff,
-                    tolerances.unwrap_or(ODE_DEFAULTS[usize::from(is_stiff)].map(Tensor::scalar).into()),
-                )
+        let controls: Vec<Tensor> = args.drain(meaning.controls.clone()).collect();
+        match meaning.task {
+            Task::Ode { is_stiff } => {
+                self.ode(index, &args, is_stiff, settings(&controls, ODE_DEFAULTS[usize::from(is_stiff)])?)
+            }
+            Task::Root => {
+                let [_, tolerance, most_steps] = settings(&controls, ROOT_DEFAULTS)?;
+                let (root, function) =
+                    (Root { tolerance, most_steps: most_steps as usize }, self.callable(index));
+                let root = root.solve(&args[0], &args[1..], |state, rest| {
+                    function.run(&[&[state], rest].concat(), Stage::Density, f64::NAN)
+                })?;
+                self.unless_failed(root, "no root was found")
             }
             // The chains already fill the cores and the lanes, so the sum is taken in one piece.
-            HigherOrder::ReduceSum if args[0].shape()[0] == 0 => Ok(0.0.into()),
-            HigherOrder::ReduceSum => {
+            Task::ReduceSum if args[0].shape()[0] == 0 => Ok(0.0.into()),
+            Task::ReduceSum => {
                 let ends = [1.0, args[0].shape()[0] as f64];
                 args.splice(1..2, ends.map(Tensor::scalar));
                 self.call(index, args, &[])
             }
-            HigherOrder::MapRect => {
+            Task::MapRect => {
                 let jobs = args[1].shape()[0];
                 if let Some(other) = args[2..].iter().find(|own| own.shape()[0] != jobs) {
                     return Err(Error::new(format!(
@@ -50,8 +55,12 @@ impl Executor<'_> {
                 let results: Vec<Tensor> = (0..jobs).map(&mut run).collect::<Result<_>>()?;
                 Tensor::concat([results.iter().map(Tensor::size).sum()], &results)
             }
-            HigherOrder::Integrate => self.integral(index, &args[..5]),
+            Task::Integrate => self.integral(index, &args),
         }
+    }
+
+    fn unless_failed(&mut self, result: Tensor, message: &str) -> Result<Tensor> {
+        self.reject_where(&result.sum().abs().lt(f64::INFINITY).not(), message).map(|()| result)
     }
 
     fn ode(
@@ -59,42 +68,25 @@ impl Executor<'_> {
         index: usize,
         args: &[Tensor],
         is_stiff: bool,
-        settings: Vec<Tensor>,
+        [relative, absolute, steps]: [f64; 3],
     ) -> Result<Tensor> {
-        let known = |value: &Tensor, what: &str| {
-            let numbers = value.flat()?.known().map(|own| own.into_owned());
-            numbers.ok_or_else(|| {
-                Error::new(format!("an ODE's {what} that depend on the parameters are not supported"))
-            })
-        };
-        let (start, times) = (known(&args[1], "times")?[0], known(&args[2], "times")?);
-        let settings = known(&Tensor::concat([3], &settings)?, "tolerances")?;
-        if !(times.is_sorted()
-            && times.first().is_some_and(|&first| first > start)
-            && (times[times.len() - 1] - start).is_finite())
-        {
-            return Err(Error::new(format!(
-                "an ODE's times must be finite, in order, and after its start at {start}"
-            )));
+        let (times, count) = (Tensor::concat([1 + args[2].size()], &args[1..3])?, args[2].size());
+        if count == 0 {
+            return Err(Error::new("an ODE needs a time at which to give its state"));
         }
-        if !settings.iter().all(|&setting| setting > 0.0) {
-            return Err(Error::new(format!(
-                "an ODE's tolerances and its most steps must be above 0, but are {settings:?}"
-            )));
-        }
-        let (tolerances, has_gradient) = ([settings[0], settings[1]], self.stage == Stage::Density);
-        let (ode, function) = (
-            Ode { start, times, is_stiff, tolerances, most_steps: settings[2] as usize, has_gradient },
-            self.callable(index),
-        );
-        let states = ode.solve(&args[0], &args[3..], |time, state, rest| {
+        let steps_back =
+            times.segment(0..count).combine(&args[2], |before, time| before.le(time).not())?.sum();
+        self.reject_where(
+            &steps_back.or(times.get(0).eq(times.get(1))),
+            "an ODE's times must be in order, and after its start",
+        )?;
+        let (function, has_gradient) = (self.callable(index), self.stage == Stage::Density);
+        let ode =
+            Ode { is_stiff, tolerances: [relative, absolute], most_steps: steps as usize, has_gradient };
+        let states = ode.solve(&args[0], &times, &args[3..], |time, state, rest| {
             function.run(&[&[time, state], rest].concat(), Stage::Density, f64::NAN)
         })?;
-        self.reject_where(
-            &states.sum().abs().lt(f64::INFINITY).not(),
-            "the ODE could not be solved".to_owned(),
-        )?;
-        Ok(states)
+        self.unless_failed(states, "the ODE could not be solved")
     }
 
     /// The positive and the negative part are each totalled as a density is.
@@ -124,12 +116,26 @@ impl Executor<'_> {
         let total = part(1.0)?.combine(&part(-1.0)?, |above, below| above - below)?;
         self.reject_where(
             &args[0].get(0).gt(args[1].get(0)),
-            "an integral's lower limit is above its upper one".to_owned(),
+            "an integral's lower limit is above its upper one",
         )?;
-        self.reject_where(
-            &total.get(0).abs().lt(f64::INFINITY).not(),
-            "the integral could not be found".to_owned(),
-        )?;
-        Ok(total)
+        self.unless_failed(total, "the integral could not be found")
+    }
+}
+
+/// Two tolerances and the most steps. Of an adjoint solver's many controls, they are those of its forward pass.
+fn settings(controls: &[Tensor], defaults: [f64; 3]) -> Result<[f64; 3]> {
+    let given = match controls {
+        [] => return Ok(defaults),
+        [relative, absolute, steps] | [relative, absolute, _, _, _, _, steps, ..] => {
+            [relative, absolute, steps]
+        }
+        _ => unreachable!("the checker counted them"),
+    };
+    let least = given.map(|own| own.reduce(f64::INFINITY, |a, b| a.min(b)).number().unwrap_or(f64::NAN));
+    match least.iter().all(|&own| own > 0.0) {
+        true => Ok(least),
+        false => Err(Error::new(format!(
+            "a solver's tolerances and its most steps must be data above 0, but are {least:?}"
+        ))),
     }
 }

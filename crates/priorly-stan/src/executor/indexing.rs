@@ -190,20 +190,34 @@ impl<'a> Executor<'a> {
         span: Span,
         indices: &'a [Index],
     ) -> Result<Selection> {
+        let picks = self.picks(shape, indices)?;
+        self.select(shape, span, &picks)
+    }
+
+    pub(super) fn picks(
+        &mut self,
+        shape: &[usize],
+        indices: &'a [Index],
+    ) -> Result<Vec<(Pick, Option<Span>)>> {
         let mut picks = Vec::with_capacity(indices.len());
         for (index, &side) in indices.iter().zip(shape) {
             picks.push(match index {
                 Index::At(at) => (Pick::Listed(self.evaluate(at)?), Some(at.span)),
                 Index::Range([low, high]) => {
-                    let mut end = |end: &'a Option<Expression>, default: usize| end.as_ref().map_or(Ok((default as f64).into()), |end| self.scalar(end));
+                    let mut end = |end: &'a Option<Expression>, default: usize| {
+                        end.as_ref().map_or(Ok((default as f64).into()), |end| self.scalar(end))
+                    };
                     let (first, last) = (end(low, 1)?, end(high, side)?);
-                    let unknown = || Error::new("a slice whose length depends on the parameters or on a random draw is not supported").because(Cause::UnknownSize);
+                    let unknown = || {
+                        Error::new("this slice's length can't depend on the parameters or on a draw")
+                            .because(Cause::UnknownSize)
+                    };
                     let len = (last - &first + 1.0).number().ok_or_else(unknown)?;
                     (Pick::Run { first, len: len as usize }, None)
                 }
             });
         }
-        self.select(shape, span, &picks)
+        Ok(picks)
     }
 
     /// The variable in `slot`, which is written at `span`, or a part of it.
@@ -233,11 +247,13 @@ impl<'a> Executor<'a> {
         Ok(Tensor::from_cells(selection.shape, cells.collect::<Result<Vec<_>>>()?))
     }
 
-    pub(super) fn assign(&mut self, target: &'a Expression, new: Tensor) -> Result<()> {
-        let (name, indices) = match &target.kind {
-            Form::Index { base, indices } => (&**base, indices.as_slice()),
-            _ => (target, &[][..]),
-        };
+    /// Assigns to the variable `name` at `indices`, which are written at `target`.
+    pub(super) fn assign(
+        &mut self,
+        (name, indices): (&Expression, &'a [Index]),
+        target: Span,
+        new: Tensor,
+    ) -> Result<()> {
         let Form::Variable { slot, .. } = name.kind else {
             unreachable!("the checker allows only variables")
         };
@@ -249,7 +265,7 @@ impl<'a> Executor<'a> {
             .transpose()?;
         let target_shape = selection.as_ref().map_or(&shape, |selection| &selection.shape);
         if target_shape != new.shape() {
-            return same_size(&self.quote(target.span), target_shape, &new);
+            return same_size(&self.quote(target), target_shape, &new);
         }
 
         let own = &mut self.variables[variable];

@@ -1,6 +1,6 @@
 //! Runs loops: traced once with the index as a vector where that is possible, or else pass by pass.
 
-use priorly_model::{Error, Expr, Result, Tensor, readable};
+use priorly_model::{Cause, Error, Expr, Result, Tensor, readable};
 
 use super::Executor;
 use super::carries;
@@ -16,10 +16,12 @@ const FEWEST_TRACED: usize = 6;
 /// How many passes a loop may have if each must run under a mask.
 const MOST_MASKED: f64 = 100_000.0;
 
-/// What a `for` loop's variable takes: `first` and the numbers after it, or those items of `container`.
+const OPEN_END: &str = "this loop's end can't depend on the parameters or on a random draw";
+
+/// What a `for` loop's variable takes: `first` and the numbers after it, or those items of a container's `parts`.
 struct Source {
     first: Expr,
-    container: Option<Tensor>,
+    parts: Vec<Tensor>,
     holds_data: bool,
 }
 
@@ -29,6 +31,7 @@ impl<'a> Executor<'a> {
             Error::new(format!(
                 "loops and calls have run for {MOST_STEPS} steps one by one, which is the limit"
             ))
+            .because(Cause::Fatal)
         })?;
         Ok(())
     }
@@ -57,15 +60,10 @@ impl<'a> Executor<'a> {
     }
 
     pub(super) fn while_loop(&mut self, condition: &'a Expression, body: &'a Statement) -> Result<()> {
+        let entry = self.mask.clone();
         self.repeat(|executor| {
-            let goes_on =
-                executor.scalar(condition)?.number().filter(|_| executor.frame.broken.number().is_some());
-            let unknown = || {
-                executor.error(
-                    condition.span,
-                    "a `while` loop whose end depends on the parameters or on a random draw is not supported",
-                )
-            };
+            let goes_on = executor.scalar(condition)?.number().filter(|_| executor.mask.is(&entry));
+            let unknown = || executor.error(condition.span, OPEN_END).because(Cause::UnknownSize);
             if goes_on.ok_or_else(unknown)? == 0.0 {
                 return Ok(false);
             }
@@ -77,25 +75,22 @@ impl<'a> Executor<'a> {
         let (source, count) = match &for_loop.over {
             Passes::Range(low, high) => {
                 let (first, last) = (self.scalar(low)?, self.scalar(high)?);
-                (Source { first: first.clone(), container: None, holds_data: false }, last - first + 1.0)
+                (Source { first: first.clone(), parts: Vec::new(), holds_data: false }, last - first + 1.0)
             }
             Passes::Elements(written) => {
-                let mut container = self.evaluate(written)?;
+                let mut parts = self.evaluate_all(std::slice::from_ref(written))?;
                 if written.ty.dimensions == 0 {
-                    container = container.transposed().reshaped([container.size()]);
+                    parts[0] = parts[0].transposed().reshaped([parts[0].size()]);
                 }
-                let count = Expr::from(container.shape()[0] as f64);
-                (
-                    Source { first: 1.0.into(), container: Some(container), holds_data: self.has_read_data },
-                    count,
-                )
+                let count = Expr::from(parts[0].shape()[0] as f64);
+                (Source { first: 1.0.into(), parts, holds_data: self.has_read_data }, count)
             }
         };
         let most = count.range().high;
-        if most.is_nan() || count.number().is_none() && most > MOST_MASKED {
-            return Err(Error::new(
-                "a loop's bounds must be set, and can't depend freely on the parameters or on a random draw",
-            ));
+        if !count.is_known() && (most.is_nan() || most > MOST_MASKED) {
+            return Err(Error::new(OPEN_END).because(Cause::UnknownSize));
+        } else if most.is_nan() {
+            return Err(Error::new("a loop's bounds must be set"));
         }
         let most = most as usize;
         if self.trace.is_some() {
@@ -124,25 +119,25 @@ impl<'a> Executor<'a> {
     /// Runs the body for the pass, or the passes, `step` after the first.
     fn pass(&mut self, for_loop: &'a ForLoop, source: &Source, step: Expr) -> Result<()> {
         let index = &source.first + step;
-        let value = match &source.container {
-            Some(container) => self
-                .select(container.shape(), self.span, &[(Pick::Listed(Tensor::scalar(&index)), None)])?
-                .read(container)?,
-            None => Tensor::scalar(&index),
-        };
+        let (outer, picks) = (self.variables.len(), [(Pick::Listed(Tensor::scalar(&index)), None)]);
+        let items = source.parts.iter().map(|part| self.select(part.shape(), self.span, &picks)?.read(part));
+        let mut values: Vec<Tensor> = items.collect::<Result<_>>()?;
+        values.extend(source.parts.is_empty().then(|| Tensor::scalar(&index)));
         self.has_read_data = source.holds_data || self.has_read_data && self.frame.depth > 0;
         let bounds =
             if let Passes::Elements(written) = &for_loop.over { self.declared(written) } else { None };
-        self.push_variable(value, bounds.filter(shared_by_elements));
+        values
+            .into_iter()
+            .for_each(|value| self.push_variable(value, bounds.clone().filter(shared_by_elements)));
         self.statement(&for_loop.body).map_err(|error| {
-            match index.number().filter(|_| source.container.is_none()) {
+            match index.number().filter(|_| source.parts.is_empty()) {
                 Some(index) => error.reworded(|message| {
                     format!("{message} (when {} is {})", for_loop.variable, readable(index))
                 }),
                 None => error,
             }
         })?;
-        self.variables.pop();
+        self.variables.truncate(outer);
         Ok(())
     }
 

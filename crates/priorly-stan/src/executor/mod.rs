@@ -12,24 +12,31 @@ mod families;
 mod higher_order;
 mod indexing;
 mod loops;
+mod rerun;
 mod statements;
 mod summaries;
 mod trace;
+mod tuples;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub(crate) use indexing::Pick;
 use priorly_graph::Substitution;
 use priorly_model::{
-    Cause, Context, Domain, Error, Expr, Model, Result, Rng, Source, Stage, Subject, Tensor, readable,
+    Cause, Context, Domain, Error, Expr, Model, Result, Rng, Stage, Subject, Tensor, readable,
 };
 
 pub(crate) use self::blocks::{Opening, execute};
 use self::trace::Trace;
+use crate::on_large_stack;
+use crate::source::Source;
 use crate::syntax::{Expression, Program, Span};
 
 /// The most elements that one value may have.
 const MOST_ELEMENTS: usize = 500_000_000;
+/// Code that is nested this deeply goes on in a thread with a large stack, if it is not in one already.
+const DEEP: usize = 100;
 
 pub(crate) struct Executor<'a> {
     source: &'a Arc<Source>,
@@ -53,6 +60,14 @@ pub(crate) struct Executor<'a> {
     open: Vec<priorly_model::Variable>,
     /// The bounds of the data and then of the unknowns.
     declarations: Arc<Vec<[Tensor; 2]>>,
+    /// How many statements and expressions are being run.
+    nesting: usize,
+    /// The addresses of the statements that are run again at each point.
+    reruns: BTreeSet<usize>,
+    /// Which statement should join them after the present error, and the depth of its frame.
+    culprit: Option<(usize, usize)>,
+    /// While a statement is run again for its derivatives, the values that decide its course.
+    point: Option<Substitution>,
 }
 
 struct Variable {
@@ -73,7 +88,7 @@ struct Frame {
     depth: usize,
     /// Whether it is an `_lpdf` or an `_lpmf`.
     is_density: bool,
-    result: Option<Tensor>,
+    result: Option<Vec<Tensor>>,
     /// Where the innermost loop has met `break`, and `continue` in this pass.
     broken: Expr,
     continued: Expr,
@@ -130,6 +145,10 @@ impl<'a> Executor<'a> {
             records: Vec::new(),
             open: Vec::new(),
             declarations: Arc::default(),
+            nesting: 0,
+            reruns: BTreeSet::new(),
+            culprit: None,
+            point: None,
         }
     }
 
@@ -172,11 +191,13 @@ impl<'a> Executor<'a> {
     }
 
     /// Runs `work` as the code at `span`, which is where its errors are said to be.
-    fn at<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn at<T: Send>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Result<T> + Send) -> Result<T> {
         let outer = std::mem::replace(&mut self.span, span);
-        let result = work(self).map_err(|error| error.at(&span.origin(self.source)));
+        self.nesting += 1;
+        let result = if self.nesting == DEEP { on_large_stack(|| work(self)) } else { work(self) };
+        self.nesting -= 1;
         self.span = outer;
-        result
+        result.map_err(|error| error.at(&span.origin(self.source)))
     }
 
     /// Runs `work` only where `condition` holds too, or not at all if that is nowhere. Also returns
@@ -216,7 +237,7 @@ impl<'a> Executor<'a> {
         self.model.require(&self.context(), value, domain, &|| (subject(text, span), reason())).map(drop)
     }
 
-    pub(crate) fn reject_where(&mut self, condition: &Expr, message: String) -> Result<()> {
+    pub(crate) fn reject_where(&mut self, condition: &Expr, message: &str) -> Result<()> {
         self.when(condition, |executor| executor.model.reject(&executor.context(), message)).map(drop)
     }
 
@@ -241,10 +262,7 @@ impl<'a> Executor<'a> {
                 ),
             )),
             None => Err(self
-                .error(
-                    written.span,
-                    "a size that depends on the parameters or on a random draw is not supported",
-                )
+                .error(written.span, "this size can't depend on the parameters or on a random draw")
                 .because(Cause::UnknownSize)),
         };
         let shape: Vec<usize> = sizes.iter().zip(written).map(size).collect::<Result<_>>()?;

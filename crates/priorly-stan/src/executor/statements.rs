@@ -1,15 +1,14 @@
 //! Runs statements.
 
-use priorly_model::{Cause, Error, Expr, Result, Tensor, readable};
+use std::slice::from_ref;
 
-use super::Executor;
-use super::expressions::choose;
+use priorly_model::{About, Cause, Error, Expr, Message, Result, Tensor};
+
+use super::expressions::choose_parts;
 use super::trace::untraceable;
+use super::{Executor, subject};
 use crate::flow::Site;
-use crate::syntax::{Action, Declaration, Printable, Statement};
-
-/// How many elements of a container `print` and `reject` show.
-const MOST_PRINTED: usize = 20;
+use crate::syntax::{Action, Declaration, Printable, Saying, Statement};
 
 impl<'a> Executor<'a> {
     pub(super) fn scope(&mut self, statements: &'a [Statement]) -> Result<()> {
@@ -26,18 +25,23 @@ impl<'a> Executor<'a> {
     pub(super) fn statement(&mut self, statement: &'a Statement) -> Result<()> {
         // Inside a function, what the calling statement has read still counts.
         self.has_read_data &= self.frame.depth > 0;
-        self.at(statement.span, |executor| executor.act_by_cases(&statement.kind))
+        self.at(statement.span, |executor| executor.act_or_defer(statement))
     }
 
     pub(super) fn act(&mut self, action: &'a Action) -> Result<()> {
         match action {
             Action::Declare(declaration) => self.declare(declaration)?,
             Action::Assign { target, value } => {
-                let value = self.evaluate(value)?;
-                self.assign(target, value)?;
+                for (place, part) in target.places().into_iter().zip(self.evaluate_all(from_ref(value))?) {
+                    self.assign(place, target.span, part)?;
+                }
             }
             Action::Sample { call, truncation } => self.sample(call, truncation.as_deref())?,
             Action::AddToTarget(terms) => self.add_to_target(terms, 1.0)?,
+            Action::AddToJacobian(terms) => {
+                let terms = self.evaluate(terms)?;
+                self.model.add_factor(&self.context(), terms, About::Jacobian);
+            }
             Action::Call(call) => drop(self.evaluate(call)?),
             Action::If { condition, then, otherwise } => {
                 let (condition, exits) = (self.scalar(condition)?, self.frame.exits);
@@ -58,29 +62,19 @@ impl<'a> Executor<'a> {
             Action::Scope(statements) => self.scope(statements)?,
             Action::Return(value) => {
                 if let Some(value) = value {
-                    let value = self.evaluate(value)?;
+                    let value = self.evaluate_all(from_ref(value))?;
                     let earlier = self.frame.result.take();
-                    self.frame.result = Some(
-                        earlier.map_or(Ok(value.clone()), |earlier| choose(&self.mask, &value, &earlier))?,
-                    );
+                    self.frame.result =
+                        Some(earlier.map_or(Ok(value.clone()), |earlier| {
+                            choose_parts(&self.mask, &value, &earlier)
+                        })?);
                 }
                 self.frame.returns += 1;
                 self.exit();
             }
             Action::Break => self.frame.broken = self.exit().or(&self.frame.broken),
             Action::Continue => self.frame.continued = self.exit().or(&self.frame.continued),
-            Action::Print(_) if self.trace.is_some() => return Err(untraceable()),
-            Action::Print(items) => {
-                let text = self.render(items)?;
-                self.warn(&format!("print: {text}"));
-            }
-            Action::Reject(items) => {
-                let text = self.render(items)?;
-                let (rejected, is_density) =
-                    (self.model.reject(&self.context(), format!("rejected: {text}")), self.frame.is_density);
-                rejected
-                    .map_err(|error| if is_density { error.because(Cause::OutsideSupport) } else { error })?;
-            }
+            Action::Say(saying, items) => self.say(*saying, items)?,
         }
         Ok(())
     }
@@ -109,29 +103,28 @@ impl<'a> Executor<'a> {
         Ok(())
     }
 
-    /// Values that are not known yet are shown as they were written.
-    fn render(&mut self, items: &'a [Printable]) -> Result<String> {
-        let mut text = String::new();
+    fn say(&mut self, saying: Saying, items: &'a [Printable]) -> Result<()> {
+        let mut message = Message::from(["print: ", "rejected: ", "fatal error: "][saying as usize]);
         for item in items {
-            text += &match item {
-                Printable::Text(own) => own.clone(),
+            match item {
+                Printable::Text(text) => message.push_text(text),
                 Printable::Value(written) => {
-                    let value = self.evaluate(written)?;
-                    let numbers: Option<Vec<String>> =
-                        value.cells().take(MOST_PRINTED).map(|cell| cell.number().map(readable)).collect();
-                    match numbers {
-                        None => self.quote(written.span),
-                        Some(numbers) if value.shape().is_empty() => numbers.concat(),
-                        Some(numbers) => format!(
-                            "[{}{}]",
-                            numbers.join(", "),
-                            if value.size() > MOST_PRINTED { ", …" } else { "" }
-                        ),
+                    for (position, part) in self.evaluate_all(from_ref(written))?.iter().enumerate() {
+                        message.push_text(if position > 0 { ", " } else { "" });
+                        message.push_value(subject(self.text(), written.span), part);
                     }
                 }
-            };
+            }
         }
-        Ok(text)
+        let (context, is_density) = (self.context(), self.frame.is_density);
+        match saying {
+            Saying::Print if self.trace.is_some() => return Err(untraceable()),
+            Saying::Print => self.model.print(&context, message),
+            Saying::Reject => (self.model.reject(&context, message))
+                .map_err(|error| if is_density { error.because(Cause::OutsideSupport) } else { error })?,
+            Saying::FatalError => self.model.stop(&context, message)?,
+        }
+        Ok(())
     }
 }
 

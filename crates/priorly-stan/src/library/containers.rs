@@ -9,6 +9,8 @@ use crate::types::Base;
 const REDUCTION: &str = "int[] > int; list > real; matrix > real";
 const STATISTIC: &str = "list > real; matrix > real";
 
+const VECTORS: &str = "vec > same; vector[] > same; row_vector[] > same";
+
 pub(super) static FUNCTIONS: &[Builtin] = &[
     whole("num_elements", "any > int", |call| count(call[0].size())),
     whole("size", "array > int", |call| count(call[0].shape()[0])),
@@ -32,10 +34,14 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     whole("variance", STATISTIC, |call| variance(call.not_empty(0)?).map(Tensor::scalar)),
     whole("sd", STATISTIC, |call| Ok(Tensor::scalar(variance(call.not_empty(0)?)?.sqrt()))),
     whole("log_sum_exp", STATISTIC, |call| call[0].ln_sum_exp().map(Tensor::scalar)),
-    whole("softmax", "vector > vector", |call| Ok(call[0].ln_softmax()?.map(Expr::exp))),
-    whole("log_softmax", "vector > vector", |call| call[0].ln_softmax()),
+    whole("softmax", VECTORS, |call| Ok(call[0].for_each_vector(Tensor::ln_softmax)?.map(Expr::exp))),
+    whole("log_softmax", VECTORS, |call| call[0].for_each_vector(Tensor::ln_softmax)),
+    whole("quantile", "list real > real; list real[] > real[]", quantile),
     whole("cumulative_sum", "list > same", |call| Ok(call[0].cumulative_sum())),
-    whole("reverse", "list > same", |call| Ok(call[0].reversed())),
+    whole("reverse", "vec > same; array > same", |call| {
+        let (count, width) = (call[0].shape()[0], call[0].shape()[1..].iter().product::<usize>());
+        Ok(call[0].take(call[0].shape(), (0..count).rev().flat_map(|item| item * width..(item + 1) * width)))
+    }),
     whole("sort_asc", "list > same", |call| sorted(call, 1.0)),
     whole("sort_desc", "list > same", |call| sorted(call, -1.0)),
     whole("sort_indices_asc", "list > int[]", |call| Ok(order(call, 1.0)?.map(|position| position + 1.0))),
@@ -65,23 +71,36 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     whole("linspaced_row_vector", "int real real > row_vector", evenly_spaced),
     whole("linspaced_vector", "int real real > vector", evenly_spaced),
     whole("linspaced_array", "int real real > real[]", evenly_spaced),
+    whole("linspaced_int_array", "int int int > int[]", evenly_spaced_integers),
     whole("to_vector", "list > vector; matrix > vector", |call| Ok(by_columns(call))),
     whole("to_row_vector", "list > row_vector; matrix > row_vector", |call| Ok(by_columns(call))),
-    whole("to_array_1d", "ints > int[]; linear > real[]; real[] > real[]; real[][] > real[]", |call| {
-        Ok(by_columns(call))
-    }),
+    whole(
+        "to_array_1d",
+        "ints > int[]; linear > real[]; real[] > real[]; real[][] > real[]; real[][][] > real[]; real[][][][] > real[]",
+        |call| Ok(by_columns(call)),
+    ),
     whole("to_array_2d", "matrix > real[][]", |call| Ok(call[0].clone())),
     whole("to_matrix", "vec > matrix; matrix > matrix; real[][] > matrix; row_vector[] > matrix", |call| {
         Ok(as_matrix(call, 0))
     }),
-    whole("to_matrix", "list int int > matrix; matrix int int > matrix", |call| match *call.shape(1)? {
-        [height, width] if height * width == call[0].size() => {
-            Ok(by_columns(call).reshaped([width, height]).transposed())
-        }
-        ref shape => {
-            Err(Error::new(format!("{} elements can't fill a matrix of size {shape:?}", call[0].size())))
-        }
-    }),
+    whole(
+        "to_matrix",
+        "list int int > matrix; matrix int int > matrix; list int int int > matrix; matrix int int int > matrix",
+        |call| {
+            let (height, width, line) = (call.size(1)?, call.size(2)?, by_columns(call));
+            if height.checked_mul(width) != Some(line.size()) {
+                return Err(Error::new(format!(
+                    "{} elements can't fill a matrix of size [{height}, {width}]",
+                    line.size()
+                )));
+            }
+            let (down, across) =
+                (line.reshaped([width, height]).transposed(), line.reshaped([height, width]));
+            Tensor::zip(&[call.args.get(3).unwrap_or(&1.0.into()), &down, &across], |x| {
+                x[0].select(&x[1], &x[2])
+            })
+        },
+    ),
     whole("head", "vec int > same; array int > same", |call| {
         slice(call, vec![Pick::run(1.0, call.size(1)?)])
     }),
@@ -153,6 +172,35 @@ fn order(call: &Call<'_, '_>, sign: f64) -> Result<Tensor> {
 
 fn sorted(call: &mut Call<'_, '_>, sign: f64) -> Result<Tensor> {
     Ok(Tensor::new(call[0].shape(), call[0].flat()?.look_up(&order(call, sign)?.flat()?)))
+}
+
+/// By linear interpolation between the order statistics.
+fn quantile(call: &mut Call<'_, '_>) -> Result<Tensor> {
+    call.require(1, &Domain::probability())?;
+    let (last, sorted) = (call.not_empty(0)?.size() as f64 - 1.0, sorted(call, 1.0)?.flat()?);
+    Ok(call[1].map(|chance| {
+        let position = (chance * last).max(0.0).min(last);
+        let [below, above] = [position.floor(), position.ceil()].map(|own| sorted.look_up(&own));
+        &below + (&position - position.floor()).guarded_mul(above - &below)
+    }))
+}
+
+/// As in Stan, the spacing is whole too: it may stop short of the end, or repeat each value.
+fn evenly_spaced_integers(call: &mut Call<'_, '_>) -> Result<Tensor> {
+    call.require(2, &Domain::between(call[1].clone(), f64::INFINITY))?;
+    let len = call.size(0)? as f64;
+    Tensor::zip(
+        &[&Tensor::new([len as usize], (0..len as u32).map(f64::from).collect::<Expr>()), &call[1], &call[2]],
+        |x| {
+            let span = &x[2] - &x[1];
+            let repeated = (&x[0] / ((len + &span) / (&span + 1.0)).floor()).floor();
+            if len == 1.0 {
+                x[2].clone()
+            } else {
+                &x[1] + (&span + 1.0).lt(len).select(repeated, &x[0] * (span / (len - 1.0)).floor())
+            }
+        },
+    )
 }
 
 fn one_hot(call: &mut Call<'_, '_>) -> Result<Tensor> {

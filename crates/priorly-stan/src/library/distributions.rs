@@ -4,6 +4,7 @@ use priorly_model::distributions::{NAMES, by_name};
 use priorly_model::{Distribution, Domain, Family, Result, Slot, Subject, Tail, Tensor};
 
 use super::Call;
+use super::matrices::along;
 use crate::types::{Base, Type};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,8 +31,10 @@ impl Use {
     }
 }
 
-/// Regressions whose `x, alpha, beta` stand for their family's first parameter.
-const REGRESSIONS: [(&str, &str); 5] = [
+/// Regressions whose `x, alpha, beta` stand for their family's first real parameter. An ordered one has no `alpha`.
+const REGRESSIONS: [(&str, &str); 7] = [
+    ("categorical_logit_glm", "categorical_logit"),
+    ("ordered_logistic_glm", "ordered_logistic"),
     ("normal_id_glm", "normal"),
     ("bernoulli_logit_glm", "bernoulli_logit"),
     ("poisson_log_glm", "poisson_log"),
@@ -91,6 +94,10 @@ impl DistributionCall {
         self.is_regression.then_some(first_real + usize::from(self.purpose != Use::Draw))
     }
 
+    fn has_intercept(&self) -> bool {
+        self.family.name() != "ordered_logistic"
+    }
+
     /// The slots that a call must fill, in order.
     fn slots(&self) -> Vec<Slot> {
         let mut slots = self.family.parameters().to_vec();
@@ -99,11 +106,10 @@ impl DistributionCall {
         }
         slots.splice(0..0, (self.purpose != Use::Draw).then(|| self.family.variate().clone()));
         if let Some(at) = self.predictor() {
-            let any = Domain::real;
-            slots.splice(
-                at..=at,
-                [Slot::matrix("x", any()), Slot::scalar("alpha", any()), Slot::vector("beta", any())],
-            );
+            let slot = |(name, rank)| Slot { rank, ..Slot::scalar(name, Domain::real()) };
+            let (rank, has_intercept) = (slots[at].rank, self.has_intercept());
+            let written = [("x", 2), ("alpha", rank), ("beta", rank + 1)].into_iter();
+            slots.splice(at..=at, written.filter(|own| has_intercept || own.0 != "alpha").map(slot));
         }
         slots
     }
@@ -116,9 +122,11 @@ impl DistributionCall {
                 (true, rank) => ty.base == Base::Int && (ty.rank() == rank || ty.rank() == 1),
                 (false, 0) => ty.rank() <= 1,
                 (false, 1) => ty.base.rank() == 1 && ty.dimensions <= usize::from(!self.is_regression),
-                (false, _) => *ty == Base::Matrix.array(0),
+                (false, _) => {
+                    *ty == Base::Matrix.array(0) || slot.name == "x" && *ty == Base::RowVector.array(0)
+                }
             };
-            fits.then(|| ty.rank() > slot.rank)
+            (fits && !ty.is_tuple()).then(|| ty.rank() > slot.rank)
         };
         let batches: Vec<bool> = slots
             .iter()
@@ -158,12 +166,24 @@ impl DistributionCall {
         let mut args: Vec<_> =
             std::mem::take(&mut call.args).into_iter().zip(call.written.iter().map(|arg| arg.span)).collect();
         if let Some(at) = self.predictor() {
-            let predictor = args[at]
-                .0
-                .matmul(&args[at + 2].0)?
-                .combine(&args[at + 1].0, |product, alpha| alpha + product)?;
-            let span = args[at].1.to(args[at + 2].1);
-            args.splice(at..at + 3, [(predictor, span)]);
+            let last = at + 1 + usize::from(self.has_intercept());
+            let (x, slopes) = (&args[at].0, &args[last].0);
+            let mut predictor = match (x.shape(), slopes.shape()) {
+                ([_], [_]) => Tensor::scalar(x.dot(slopes)?),
+                ([_], _) => slopes.transposed().matmul(x)?,
+                _ => x.matmul(slopes)?,
+            };
+            if self.has_intercept() {
+                let intercept = &args[at + 1].0;
+                let intercept = if predictor.shape().len() == 2 {
+                    along(intercept, predictor.shape(), 1)?
+                } else {
+                    intercept.clone()
+                };
+                predictor = predictor.combine(&intercept, |product, alpha| alpha + product)?;
+            }
+            let span = args[at].1.to(args[last].1);
+            args.splice(at..=last, [(predictor, span)]);
         }
         if self.purpose == Use::Draw {
             args.insert(0, (Tensor::scalar(0.0), Default::default()));

@@ -7,8 +7,8 @@ use priorly_model::{Domain, Expr, Result, Tensor};
 use super::{Builtin, Call, each, whole};
 
 const CONSTANT: &str = "> real";
-const UNARY: &str = "any > reals";
-const BINARY: &str = "any any > reals";
+pub(super) const UNARY: &str = "any > reals";
+pub(super) const BINARY: &str = "any any > reals";
 const ARITHMETIC: &str = "linear linear > joint";
 const COMPARISON: &str = "real real > int";
 
@@ -53,7 +53,7 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     each("is_inf", "real > int", |x| x[0].trunc().abs().eq(f64::INFINITY)),
     each("step", "real > real", |x| x[0].ge(0.0)),
     each("int_step", "real > int", |x| x[0].gt(0.0)),
-    each("to_int", "real > int; real[] > int[]", |x| x[0].trunc()),
+    each("to_int", "real > int; real[] > int[]; real[][] > int[][]", |x| x[0].trunc()),
     each("abs", "any > same", |x| x[0].abs()),
     each("fabs", UNARY, |x| x[0].abs()),
     each("floor", UNARY, |x| x[0].floor()),
@@ -88,6 +88,7 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     each("log_diff_exp", BINARY, |x| x[0].ln_diff_exp(&x[1])),
     each("lmultiply multiply_log", BINARY, |x| x[0].xlogy(&x[1])),
     whole("log_mix", "real real real > real", log_mix),
+    whole("log_mix", "list list > real; list vector[] > real; list row_vector[] > real", log_mix_of_many),
     each("logit", UNARY, |x| x[0].ln() - x[0].ln_1m()),
     each("inv_logit", UNARY, |x| x[0].logistic()),
     each("log_inv_logit", UNARY, |x| x[0].ln_logistic()),
@@ -131,7 +132,7 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
 
 fn divide_integers(call: &mut Call<'_, '_>) -> Result<Tensor> {
     let (dividend, divisor) = (call[0].get(0), call[1].get(0));
-    call.executor.reject_where(&divisor.eq(0.0), "an integer is divided by 0".to_owned())?;
+    call.executor.reject_where(&divisor.eq(0.0), "an integer is divided by 0")?;
     Ok(Tensor::scalar((dividend / divisor).trunc()))
 }
 
@@ -148,6 +149,14 @@ fn log_mix(call: &mut Call<'_, '_>) -> Result<Tensor> {
     call.require(0, &Domain::probability())?;
     let weight = call[0].get(0);
     Ok(Tensor::scalar((weight.ln() + call[1].get(0)).ln_add_exp(weight.ln_1m() + call[2].get(0))))
+}
+
+fn log_mix_of_many(call: &mut Call<'_, '_>) -> Result<Tensor> {
+    call.require(0, &Domain::probability())?;
+    let totals = call[1].for_each_vector(|logs| {
+        logs.combine(&call[0], |log, weight| log + weight.ln())?.ln_sum_exp().map(Tensor::scalar)
+    });
+    Ok(Tensor::scalar(totals?.sum()))
 }
 
 fn hypot(a: &Expr, b: &Expr) -> Expr {

@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use priorly_model::distributions::multi_normal_cholesky;
 use priorly_model::{Domain, Error, Expr, Result, Tensor};
 
 use super::matrices::{along, zeros};
@@ -41,11 +42,28 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
             x[1].square() * (-2.0 * ((PI * root(&x[0]) / &x[3]).sin() / &x[2]).square()).exp()
         })
     }),
+    whole("multi_gp_lpdf", "matrix matrix vector > real", |call| {
+        call.require(1, &Domain::Covariance)?;
+        multi_gp(call, &call[1].cholesky()?)
+    }),
+    whole("multi_gp_cholesky_lpdf", "matrix matrix vector > real", |call| {
+        call.require(1, &Domain::CholeskyFactor)?;
+        multi_gp(call, &call[1].clone())
+    }),
     whole("gp_dot_prod_cov", LINEAR, |call| {
         over_pairs(call, 1, |_, a, b| a * b)?
             .combine(&call[call.args.len() - 1], |product, sigma| product + sigma.square())
     }),
 ];
+
+/// Each row of the variate is a process of its own, with the shared covariance over its own precision.
+fn multi_gp(call: &mut Call<'_, '_>, factor: &Tensor) -> Result<Tensor> {
+    call.require(2, &Domain::positive())?;
+    let (scales, points) = (along(&call[2], call[0].shape(), 0)?, call[0].shape()[1]);
+    let scaled = call[0].combine(&scales, |own, precision| own * precision.sqrt())?;
+    let terms = multi_normal_cholesky(Tensor::new([points], 0.0), factor.clone()).log_density(&scaled)?;
+    Ok(Tensor::scalar(terms.sum() + 0.5 * points as f64 * call[2].map(Expr::ln).sum()))
+}
 
 /// The square root, with a derivative of 0 where a point meets itself.
 fn root(squares: &Expr) -> Expr {

@@ -25,11 +25,15 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     whole("norm2", "list > real", |call| Ok(Tensor::scalar(call[0].map(Expr::square).sum().sqrt()))),
     whole("squared_distance", "list list > real", |call| Ok(Tensor::scalar(squared_distance(call)?))),
     whole("distance", "list list > real", |call| Ok(Tensor::scalar(squared_distance(call)?.sqrt()))),
-    whole("rows_dot_product", "matrix matrix > vector", |call| {
-        row_sums(&call[0].combine(&call[1], |a, b| a * b)?)
+    whole("rows_dot_product", "matrix matrix > vector; vec vec > vector", |call| {
+        products(call, 1)?.row_sums()
     }),
-    whole("columns_dot_product", "matrix matrix > row_vector", |call| {
-        row_sums(&call[0].combine(&call[1], |a, b| a * b)?.transposed())
+    whole("columns_dot_product", "matrix matrix > row_vector; vec vec > row_vector", |call| {
+        products(call, 1)?.transposed().row_sums()
+    }),
+    whole("rows_dot_self", "matrix > vector; vec > vector", |call| products(call, 0)?.row_sums()),
+    whole("columns_dot_self", "matrix > row_vector; vec > row_vector", |call| {
+        products(call, 0)?.transposed().row_sums()
     }),
     whole("tcrossprod", "matrix > matrix", |call| call[0].times_own_transpose()),
     whole("crossprod", "matrix > matrix", |call| call[0].transposed().times_own_transpose()),
@@ -69,11 +73,11 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
         Ok(Tensor::scalar(2.0 * cholesky(call)?.diagonal().map(Expr::ln).sum()))
     }),
     whole("norm1", "list > real", |call| Ok(Tensor::scalar(call[0].map(Expr::abs).sum()))),
-    whole("rows_dot_self", "matrix > vector", |call| row_sums(&call[0].map(Expr::square))),
-    whole("columns_dot_self", "matrix > row_vector", |call| {
-        row_sums(&call[0].map(Expr::square).transposed())
+    whole("trace_dot", "matrix matrix > real", |call| call[0].dot(&call[1].transposed()).map(Tensor::scalar)),
+    whole("trace_gen_quad_form", "matrix matrix matrix > real", |call| {
+        call[2].dot(&call[1].matmul(&call[2])?.matmul(&call[0])?).map(Tensor::scalar)
     }),
-    whole("trace_quad_form", "matrix matrix > real", |call| {
+    whole("trace_quad_form", "matrix matrix > real; matrix vector > real", |call| {
         call[1].dot(&call[0].matmul(&call[1])?).map(Tensor::scalar)
     }),
     whole("symmetrize_from_lower_tri", "matrix > matrix", |call| {
@@ -99,10 +103,19 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     whole("log_determinant", "matrix > real", |call| {
         call[0].log_determinant().map(|[log, _]| Tensor::scalar(log))
     }),
-    whole("eigenvectors_sym", "matrix > matrix", |call| eigen(call).map(|[vectors, _]| vectors)),
-    whole("eigenvalues_sym", "matrix > vector", |call| eigen(call).map(|[_, values]| values)),
-    whole("qr_thin_Q", "matrix > matrix", |call| thin_qr(call).map(|[q, _]| q)),
-    whole("qr_thin_R", "matrix > matrix", |call| thin_qr(call).map(|[_, r]| r)),
+    whole("matrix_exp", "matrix > matrix", |call| call[0].exponential()),
+    whole("matrix_exp_multiply", "matrix matrix > matrix", |call| call[0].exponential()?.matmul(&call[1])),
+    whole("scale_matrix_exp_multiply", "real matrix matrix > matrix", |call| {
+        call[1].combine(&call[0], |entry, scale| entry * scale)?.exponential()?.matmul(&call[2])
+    }),
+    whole("matrix_power", "matrix int > matrix", |call| {
+        let (exponent, mut power) = (call.size(1)?, Tensor::identity(call[0].side()?));
+        for bit in (0..usize::BITS - exponent.leading_zeros()).rev() {
+            power = power.matmul(&power)?;
+            power = if exponent >> bit & 1 == 1 { power.matmul(&call[0])? } else { power };
+        }
+        Ok(power)
+    }),
 ];
 
 /// The first argument divided by the second, given how to divide its transpose.
@@ -110,18 +123,9 @@ fn from_right(call: &Call<'_, '_>, divide: impl Fn(&Tensor, &Tensor) -> Result<T
     Ok(divide(&call[1], &call[0].transposed())?.transposed())
 }
 
-fn eigen(call: &mut Call<'_, '_>) -> Result<[Tensor; 2]> {
-    call[0].side()?;
-    let differences = call[0].combine(&call[0].transposed(), |a, b| (a - b).abs().gt(1e-8))?;
-    call.executor.reject_where(&differences.sum(), "the matrix must be symmetric".to_owned())?;
-    call[0].eigen()
-}
-
-fn thin_qr(call: &mut Call<'_, '_>) -> Result<[Tensor; 2]> {
-    let factors = call[0].thin_qr()?;
-    let has_failed = factors[1].sum().abs().lt(f64::INFINITY).not();
-    call.executor.reject_where(&has_failed, "the matrix's columns must be independent".to_owned())?;
-    Ok(factors)
+/// The entries of the first argument times those of the one at `other`, as a matrix.
+fn products(call: &Call<'_, '_>, other: usize) -> Result<Tensor> {
+    as_matrix(call, 0).combine(&as_matrix(call, other), |a, b| a * b)
 }
 
 fn dot(call: &mut Call<'_, '_>) -> Result<Tensor> {
@@ -130,10 +134,6 @@ fn dot(call: &mut Call<'_, '_>) -> Result<Tensor> {
 
 fn squared_distance(call: &Call<'_, '_>) -> Result<Expr> {
     Ok(call[0].combine(&call[1], |a, b| (a - b).square())?.sum())
-}
-
-fn row_sums(matrix: &Tensor) -> Result<Tensor> {
-    matrix.matmul(&Tensor::new([matrix.shape()[1]], 1.0))
 }
 
 pub(super) fn zeros(shape: &[usize]) -> Result<Tensor> {
@@ -159,7 +159,7 @@ pub(super) fn along(vector: &Tensor, shape: &[usize], axis: usize) -> Result<Ten
     Ok(vector.take(shape, (0..size).map(|at| [at / shape[1], at % shape[1]][axis])))
 }
 
-fn add_diagonal(matrix: &Tensor, addend: &Tensor) -> Result<Tensor> {
+pub(super) fn add_diagonal(matrix: &Tensor, addend: &Tensor) -> Result<Tensor> {
     let (diagonal, mut sum) = (matrix.diagonal().combine(addend, |a, b| a + b)?, matrix.clone());
     let positions: Vec<usize> = (0..diagonal.size()).map(|i| i * (matrix.shape()[1] + 1)).collect();
     sum.put(&positions, &diagonal);

@@ -1,15 +1,22 @@
 //! Stan's functions and operators: each one's name, types and meaning in one entry.
 
+mod constraints;
 mod containers;
+mod decompositions;
 mod distributions;
 mod elementwise;
 mod higher_order;
 mod kernels;
+mod markov;
 mod matrices;
+#[cfg(test)]
+mod page;
 mod signature;
+mod sparse;
+mod special;
 
 pub(crate) use distributions::{DistributionCall, Use};
-pub(crate) use higher_order::HigherOrder;
+pub(crate) use higher_order::{HigherOrder, Task};
 use priorly_model::{Domain, Error, Expr, Result, Tensor};
 
 use crate::executor::Executor;
@@ -28,7 +35,12 @@ enum Meaning {
     /// The same formula for each element.
     Each(fn(&[Expr]) -> Expr),
     Whole(fn(&mut Call<'_, '_>) -> Result<Tensor>),
+    /// It gives a tuple.
+    Parts(fn(&mut Call<'_, '_>) -> Result<Vec<Tensor>>),
 }
+
+/// The functions that take tuples, or arrays of them.
+const OF_TUPLES: [&str; 7] = ["size", "rep_array", "append_array", "head", "tail", "segment", "reverse"];
 
 const fn each(names: &'static str, signatures: &'static str, formula: fn(&[Expr]) -> Expr) -> Builtin {
     Builtin { names, signatures, meaning: Meaning::Each(formula) }
@@ -42,16 +54,30 @@ const fn whole(
     Builtin { names, signatures, meaning: Meaning::Whole(run) }
 }
 
+const fn parts(
+    names: &'static str,
+    signatures: &'static str,
+    run: fn(&mut Call<'_, '_>) -> Result<Vec<Tensor>>,
+) -> Builtin {
+    Builtin { names, signatures, meaning: Meaning::Parts(run) }
+}
+
+/// The tables, under the headings that the manual gives them.
+static TABLES: [(&str, &[Builtin]); 10] = [
+    ("Operators", elementwise::OPERATORS),
+    ("Scalar and elementwise", elementwise::FUNCTIONS),
+    ("Special functions", special::FUNCTIONS),
+    ("Containers", containers::FUNCTIONS),
+    ("Matrices", matrices::FUNCTIONS),
+    ("Decompositions", decompositions::FUNCTIONS),
+    ("Sparse matrices", sparse::FUNCTIONS),
+    ("Gaussian processes", kernels::FUNCTIONS),
+    ("Hidden states", markov::FUNCTIONS),
+    ("Transforms", constraints::FUNCTIONS),
+];
+
 fn all() -> impl Iterator<Item = &'static Builtin> {
-    [
-        elementwise::OPERATORS,
-        elementwise::FUNCTIONS,
-        containers::FUNCTIONS,
-        matrices::FUNCTIONS,
-        kernels::FUNCTIONS,
-    ]
-    .into_iter()
-    .flatten()
+    TABLES.iter().flat_map(|table| table.1)
 }
 
 /// The entries of this name, in the order in which to try them.
@@ -66,12 +92,15 @@ pub(crate) fn names() -> impl Iterator<Item = String> {
     let words = all()
         .flat_map(|builtin| builtin.names.split(' '))
         .filter(|name| name.starts_with(char::is_alphabetic));
-    words.map(str::to_owned).chain(DistributionCall::names())
+    words.map(str::to_owned).chain(DistributionCall::names()).chain(HigherOrder::names())
 }
 
 impl Builtin {
     /// The type of its result for arguments of these types, if it takes them.
     pub(crate) fn result(&self, types: &[Type]) -> Option<Type> {
+        if types.iter().any(|ty| ty.is_tuple()) && !OF_TUPLES.contains(&self.names) {
+            return None;
+        }
         self.signatures.split("; ").find_map(|signature| signature::apply(signature, types))
     }
 
@@ -80,10 +109,12 @@ impl Builtin {
         self.signatures.split("; ").map(signature::describe)
     }
 
-    pub(crate) fn run(&self, call: &mut Call<'_, '_>) -> Result<Tensor> {
+    /// Its result, or each part of it if that is a tuple.
+    pub(crate) fn run(&self, call: &mut Call<'_, '_>) -> Result<Vec<Tensor>> {
         match self.meaning {
-            Meaning::Each(formula) => Tensor::zip(&call.args.iter().collect::<Vec<_>>(), formula),
-            Meaning::Whole(run) => run(call),
+            Meaning::Each(formula) => Ok(vec![Tensor::zip(&call.args.iter().collect::<Vec<_>>(), formula)?]),
+            Meaning::Whole(run) => Ok(vec![run(call)?]),
+            Meaning::Parts(run) => run(call),
         }
     }
 }

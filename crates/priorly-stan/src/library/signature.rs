@@ -6,16 +6,22 @@
 //! |---|---|
 //! | `vec` | `vector`, `row_vector` |
 //! | `list` | those, and arrays of numbers |
+//! | `numbers` | those, and single numbers |
+//! | `vectors`, `matrices` | one, or an array of them; as a result, in an array like the first argument's |
 //! | `linear` | numbers, vectors and matrices |
 //! | `ints` | `int` and its arrays |
 //! | `array`, `any` | any array; anything |
 //!
 //! A result is a type, or `same` for the first argument's, `same[]` for an array of it, `joint` for the
 //! one type shared by the arguments that are not scalars, or `reals` for that with integers made real.
+//! Several types with commas between them are a tuple.
 
 use crate::types::{Base, Type};
 
 fn concrete(word: &str) -> Type {
+    if word.contains(',') {
+        return Base::tuple(word.split(", ").map(concrete).collect()).array(0);
+    }
     let name = word.trim_end_matches("[]");
     Base::named(name).expect("signatures name real types").array((word.len() - name.len()) / 2)
 }
@@ -27,6 +33,9 @@ fn admits(word: &str, ty: Type) -> bool {
         "ints" => ty.base == Base::Int,
         "linear" => ty.dimensions == 0,
         "list" => ty.rank() == 1,
+        "numbers" => ty.rank() <= 1,
+        "vectors" => ty.base == Base::Vector,
+        "matrices" => ty.base == Base::Matrix,
         "vec" => ty.rank() == 1 && ty.dimensions == 0,
         _ => concrete(word).accepts(ty),
     }
@@ -51,6 +60,8 @@ pub(super) fn apply(signature: &str, types: &[Type]) -> Option<Type> {
     }
     match result {
         "joint" => joint(types),
+        "vectors" => Some(Base::Vector.array(types[0].dimensions)),
+        "matrices" => Some(Base::Matrix.array(types[0].dimensions)),
         "reals" => joint(types).map(Type::promoted),
         _ => Some(match result.strip_prefix("same") {
             Some(brackets) => types[0].base.array(types[0].dimensions + brackets.len() / 2),
@@ -67,6 +78,8 @@ pub(super) fn describe(signature: &str) -> String {
         "ints" => "integers".to_owned(),
         "linear" => "a number, vector or matrix".to_owned(),
         "list" => "a vector or array of numbers".to_owned(),
+        "numbers" => "one or more numbers".to_owned(),
+        "vectors" | "matrices" => format!("one or more {word}"),
         "vec" => "a vector or row_vector".to_owned(),
         _ => concrete(word).to_string(),
     });

@@ -3,13 +3,14 @@
 use priorly_model::{Domain, Result};
 
 use super::Parser;
+use super::expressions::untyped;
 use crate::lexer::Kind;
 use crate::suggest::suggest;
-use crate::syntax::{Action, Constraint, Declaration, Function, Statement};
+use crate::syntax::{Action, Constraint, Declaration, Form, Function, Statement};
 use crate::types::{Base, Type};
 
 /// Each type that can be declared: its base, its own constraint, and how many sizes it may be given.
-const TYPES: [(&str, Base, Option<Domain>, &[usize]); 14] = [
+const TYPES: [(&str, Base, Option<Domain>, &[usize]); 17] = [
     ("int", Base::Int, None, &[0]),
     ("real", Base::Real, None, &[0]),
     ("vector", Base::Vector, None, &[1]),
@@ -24,18 +25,12 @@ const TYPES: [(&str, Base, Option<Domain>, &[usize]); 14] = [
     ("cholesky_factor_corr", Base::Matrix, Some(Domain::CholeskyCorrelation), &[1]),
     ("cov_matrix", Base::Matrix, Some(Domain::Covariance), &[1]),
     ("corr_matrix", Base::Matrix, Some(Domain::Correlation), &[1]),
+    ("row_stochastic_matrix", Base::Matrix, Some(Domain::RowStochastic), &[2]),
+    ("column_stochastic_matrix", Base::Matrix, Some(Domain::ColumnStochastic), &[2]),
+    ("sum_to_zero_matrix", Base::Matrix, Some(Domain::SumToZeroMatrix), &[2]),
 ];
 
-const UNSUPPORTED_TYPES: [&str; 8] = [
-    "tuple",
-    "complex",
-    "complex_vector",
-    "complex_row_vector",
-    "complex_matrix",
-    "sum_to_zero_matrix",
-    "row_stochastic_matrix",
-    "column_stochastic_matrix",
-];
+const UNSUPPORTED_TYPES: [&str; 4] = ["complex", "complex_vector", "complex_row_vector", "complex_matrix"];
 
 impl Parser<'_> {
     pub(super) fn at_declaration(&self) -> bool {
@@ -45,7 +40,7 @@ impl Parser<'_> {
             && !super::RESERVED.contains(&word.text)
             && (next.kind == Kind::Word
                 || next.text == "<" && matches!(self.ahead(2).text, "lower" | "upper"));
-        word.text == "array"
+        matches!(word.text, "array" | "tuple")
             || TYPES.iter().any(|entry| entry.0 == word.text)
             || UNSUPPORTED_TYPES.contains(&word.text)
             || is_misspelt
@@ -60,14 +55,34 @@ impl Parser<'_> {
         }
     }
 
-    /// One type and the variables that share it.
-    pub(super) fn declarations(&mut self) -> Result<Vec<Statement>> {
+    /// A tuple's fields, after its keyword. One alone has a comma after it.
+    fn fields<T>(&mut self, field: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        self.expect("(")?;
+        let first = self.nested(&field)?;
+        self.expect(",")?;
+        Ok(std::iter::once(first).chain(self.list(")", |parser| parser.nested(&field))?).collect())
+    }
+
+    /// A type, and a declaration for each of its parts, with what follows the variable's name as its name.
+    fn sized_type(&mut self) -> Result<(Type, Vec<Declaration>)> {
         let start = self.peek().span;
         let array_sizes = if self.eat("array") {
             self.expect("[").and_then(|()| self.list("]", Self::expression))?
         } else {
             Vec::new()
         };
+        if self.eat("tuple") {
+            let (types, fields): (Vec<_>, Vec<_>) = self.fields(Self::sized_type)?.into_iter().unzip();
+            let numbered = (1..)
+                .zip(fields)
+                .flat_map(|(number, parts)| parts.into_iter().map(move |part| (number, part)));
+            let parts = numbered.map(|(number, part): (usize, Declaration)| Declaration {
+                name: format!(".{number}{}", part.name),
+                array_sizes: [array_sizes.clone(), part.array_sizes].concat(),
+                ..part
+            });
+            return Ok((Base::tuple(types).array(array_sizes.len()), parts.collect()));
+        }
         let (keyword, base, shaped, counts) =
             TYPES.into_iter().find(|entry| self.at(entry.0)).ok_or_else(|| self.unknown_type())?;
         self.advance();
@@ -87,8 +102,18 @@ impl Parser<'_> {
         if item_sizes.len() < base.rank() {
             item_sizes.push(item_sizes[0].clone());
         }
-        self.list(";", |parser| {
+        let (name, whole, value) = Default::default();
+        let declaration = Declaration { name, whole, base, array_sizes, item_sizes, constraint, value };
+        Ok((declaration.ty(), vec![declaration]))
+    }
+
+    /// One type and the variables that share it.
+    pub(super) fn declarations(&mut self) -> Result<Vec<Statement>> {
+        let (start, (ty, parts)) = (self.peek().span, self.sized_type()?);
+        let whole_type = start.to(self.last_span());
+        let variables = self.list(";", |parser| {
             let name = parser.name()?;
+            let variable = untyped(Form::Variable { name: name.clone(), slot: 0 }, parser.last_span());
             let (span, text) = (start.to(parser.last_span()), &parser.source.text);
             if parser.eat("[") {
                 let open = parser.last_span();
@@ -103,24 +128,21 @@ impl Parser<'_> {
                     .error(sizes, "since Stan 2.33, an array's sizes come first")
                     .help(format!("write `{spelling}`")));
             }
-            let value = parser.eat("=").then(|| parser.expression()).transpose()?;
+            let mut value = parser.eat("=").then(|| parser.expression()).transpose()?;
             if !parser.at(",") && !parser.at(";") {
                 return Err(parser.expected("`;`"));
             }
-            let (array_sizes, item_sizes, constraint) =
-                (array_sizes.clone(), item_sizes.clone(), constraint.clone());
-            Ok(Statement {
-                kind: Action::Declare(Box::new(Declaration {
-                    name,
-                    base,
-                    array_sizes,
-                    item_sizes,
-                    constraint,
-                    value,
-                })),
-                span,
-            })
-        })
+            let assignment =
+                value.take_if(|_| ty.is_tuple()).map(|value| Action::Assign { target: variable, value });
+            let declare = |(position, part): (usize, &Declaration)| {
+                let (name, whole) =
+                    (format!("{name}{}", part.name), (position + 1 == parts.len()).then_some(ty));
+                Action::Declare(Box::new(Declaration { name, whole, value: value.take(), ..part.clone() }))
+            };
+            let actions = parts.iter().enumerate().map(declare).chain(assignment);
+            Ok(actions.map(|kind| Statement { kind, span }).collect::<Vec<_>>())
+        })?;
+        Ok(variables.concat())
     }
 
     fn constraint(&mut self) -> Result<Constraint> {
@@ -156,6 +178,13 @@ impl Parser<'_> {
             self.expect("[")?;
             dimensions = 1 + std::iter::from_fn(|| self.eat(",").then_some(())).count();
             self.expect("]")?;
+        }
+        if self.eat("tuple") {
+            return Ok(Base::tuple(self.fields(|parser| {
+                parser.eat("data");
+                parser.unsized_type()
+            })?)
+            .array(dimensions));
         }
         let base = Base::named(self.peek().text).ok_or_else(|| self.unknown_type())?;
         let keyword = self.advance();

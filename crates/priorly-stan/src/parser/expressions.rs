@@ -20,7 +20,7 @@ const LEVELS: [&[&str]; 7] = [
 /// The first level that has no `>`, which would close a constraint.
 const ADDITIVE: usize = 4;
 
-fn untyped(kind: Form, span: Span) -> Expression {
+pub(super) fn untyped(kind: Form, span: Span) -> Expression {
     Expression { kind, span, ty: Type::VOID }
 }
 
@@ -95,6 +95,9 @@ impl Parser<'_> {
             } else if self.eat("[") {
                 let indices = self.list("]", Self::index)?;
                 base = untyped(Form::Index { base: Box::new(base), indices }, start.to(self.last_span()));
+            } else if let Some(Ok(number)) = self.peek().text.strip_prefix('.').map(str::parse) {
+                let span = start.to(self.advance().span);
+                base = untyped(Form::Field { base: Box::new(base), number, parts: 0..0 }, span);
             } else {
                 return Ok(base);
             }
@@ -144,8 +147,9 @@ impl Parser<'_> {
             (Kind::Word, _) => Form::Variable { name: self.name()?, slot: 0 },
             _ if self.eat("(") => {
                 let inner = self.expression()?;
-                if self.at(",") {
-                    return Err(self.error(token.span, "tuples are not supported"));
+                if self.eat(",") {
+                    let items = std::iter::once(inner).chain(self.list(")", Self::expression)?).collect();
+                    return Ok(untyped(Form::Tuple(items), token.span.to(self.last_span())));
                 }
                 self.expect(")")?;
                 return Ok(Expression { span: token.span.to(self.last_span()), ..inner });

@@ -6,11 +6,12 @@ mod statements;
 
 use std::sync::Arc;
 
-use priorly_model::{Error, Result, Source};
+use priorly_model::{Error, Result};
 
 use crate::lexer::{Kind, Token, tokenise};
+use crate::source::Source;
 use crate::suggest::suggest;
-use crate::syntax::{Block, Program, Span};
+use crate::syntax::{Action, Block, Program, Span, Statement};
 
 /// How deep a tree of brackets, operators and statements may be.
 const MOST_DEPTH: usize = 2000;
@@ -65,6 +66,9 @@ pub(crate) fn parse(source: &Arc<Source>) -> Result<Program> {
             while !parser.eat("}") {
                 program.functions.extend(parser.function()?);
             }
+        } else if block == Block::Model {
+            let (kind, span) = (Action::Scope(parser.statements()?), start);
+            program.blocks[block as usize] = vec![Statement { kind, span }];
         } else {
             program.blocks[block as usize] = parser.statements()?;
         }

@@ -5,7 +5,10 @@ use priorly_model::Result;
 use super::Parser;
 use super::expressions::call;
 use crate::lexer::Kind;
-use crate::syntax::{Action, Expression, ForLoop, Form, Passes, Printable, Statement};
+use crate::syntax::{Action, Expression, ForLoop, Form, Passes, Printable, Saying, Statement};
+
+const SAYINGS: [(&str, Saying); 3] =
+    [("print", Saying::Print), ("reject", Saying::Reject), ("fatal_error", Saying::FatalError)];
 
 impl Parser<'_> {
     /// Declarations and statements, up to and including a `}`.
@@ -92,12 +95,8 @@ impl Parser<'_> {
             return Ok(Action::Continue);
         } else if self.eat("return") {
             return Ok(Action::Return(self.optional_expression()?));
-        } else if self.eat("print") {
-            return Ok(Action::Print(self.printables()?));
-        } else if self.eat("reject") {
-            return Ok(Action::Reject(self.printables()?));
-        } else if self.at("fatal_error") || self.at("jacobian") && self.ahead(1).text == "+=" {
-            return Err(self.error(self.peek().span, format!("`{}` is not supported", self.peek().text)));
+        } else if let Some(&(_, saying)) = SAYINGS.iter().find(|entry| self.eat(entry.0)) {
+            return Ok(Action::Say(saying, self.printables()?));
         } else if self.ahead(1).text != "(" && self.eat("target") {
             self.expect("+=")?;
             return Ok(Action::AddToTarget(self.expression()?));

@@ -58,10 +58,10 @@ fn mistakes_of_type_and_place() {
             ("model { 1 ~ nromal(0, 1); }", "did you mean `normal`?"),
             ("model { target += invlogit(1); }", "did you mean `inv_logit`?"),
             (
-                "model { target += bessel_first_kind(1, 2); }",
-                "`bessel_first_kind` is neither defined here nor supported",
+                "model { target += hypergeometric_2F1(1, 2); }",
+                "`hypergeometric_2F1` is neither defined here nor supported",
             ),
-            ("model { target += solve_newton(slope, 1); }", "`solve_newton` is neither"),
+            ("model { target += dae(slope, 1); }", "`dae` is neither"),
             ("model { 1.5 ~ poisson(1); }", "`poisson` can't be applied to (real, int)"),
             ("model { 1 ~ normal(0); }", "it takes (reals variate, reals mu, reals sigma)"),
             ("model { vector[2] v; target += v * v; }", "`*` can't be applied to (vector, vector)"),
@@ -101,7 +101,7 @@ fn mistakes_of_size_and_value() {
             ("parameters { real<lower=2, upper=1> x; }", "the lower bound of `x` is 2, but must be below 1"),
             ("transformed data { simplex[2] s = [0.5, 0.25]'; }", "the sum of `s` is 0.75, but must be 1"),
             ("transformed data { reject(\"N is \", 1 + 2); }", "rejected: N is 3"),
-            ("parameters { real x; } model { real y = x; while (y > 1) y /= 2; }", "is not supported"),
+            ("generated quantities { int n = poisson_rng(3); vector[n] y; }", "this size can't depend"),
         ],
     );
 }

@@ -8,6 +8,8 @@ use priorly_model::{Tensor, element_name};
 use priorly_stan::Data;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
+use serde_json::Value;
+
 use super::read_text;
 use crate::error::Error;
 
@@ -80,6 +82,23 @@ impl<'de> Visitor<'de> for Object<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut entries = Vec::new();
         while let Some(name) = map.next_key::<String>()? {
+            let paths: Vec<&str> =
+                self.wanted.iter().filter_map(|own| own.strip_prefix(&name)?.strip_prefix('.')).collect();
+            if !paths.is_empty() {
+                let tuple: Value = map.next_value()?;
+                for path in paths {
+                    let name = format!("{name}.{path}");
+                    let part = path.split('.').try_fold(tuple.clone(), field);
+                    let part = part.ok_or_else(|| {
+                        de::Error::custom(format!(
+                            "`{name}` is missing: a tuple looks like {{\"1\": 0.5, \"2\": [3, 4]}}"
+                        ))
+                    })?;
+                    let value = Array::read(&name, part).map_err(de::Error::custom)?;
+                    entries.push((name, value));
+                }
+                continue;
+            }
             // A name that is not wanted is still listed, as it may be a slip for one that is missing.
             let value = match self.wanted.contains(&name.as_str()) {
                 true => map.next_value_seed(Named(&name))?,
@@ -88,6 +107,15 @@ impl<'de> Visitor<'de> for Object<'_> {
             entries.push((name, value));
         }
         Ok(entries)
+    }
+}
+
+/// One field of a tuple, or of each in an array of them.
+fn field(tuple: Value, key: &str) -> Option<Value> {
+    match tuple {
+        Value::Array(items) => items.into_iter().map(|item| field(item, key)).collect(),
+        Value::Object(mut fields) => fields.remove(key),
+        _ => None,
     }
 }
 

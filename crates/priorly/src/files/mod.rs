@@ -9,10 +9,11 @@ mod table;
 mod write_draws;
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use counts::read_counts;
 pub use json::{parse_value, read_data};
+use priorly_model::{Error as ModelError, Source};
 use priorly_stan::StanProgram;
 pub use read_draws::read_draws;
 pub use sizes::{Layout, read_sizes};
@@ -36,5 +37,20 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
 
 /// Parses and checks a file in the Stan language.
 pub fn read_model(path: &Path) -> Result<StanProgram, Error> {
-    Ok(StanProgram::parse(&path.display().to_string(), &read_text(path)?)?)
+    read_model_including(path, &[])
+}
+
+/// [`read_model`], which looks for an included file in `folders`, then beside the model, and then beside
+/// the file that names it.
+pub fn read_model_including(path: &Path, folders: &[PathBuf]) -> Result<StanProgram, Error> {
+    let include = |from: &str, wanted: &str| {
+        let beside = [path, Path::new(from)].map(|own| own.with_file_name(wanted));
+        let mut places = folders.iter().map(|folder| folder.join(wanted)).chain(beside);
+        let missing =
+            || ModelError::new(format!("{wanted} is neither beside the model nor on an include path"));
+        let found = places.find(|place| place.is_file()).ok_or_else(missing)?;
+        let text = read_text(&found).map_err(|error| ModelError::new(error.to_string()))?;
+        Ok(Source { name: found.display().to_string(), text })
+    };
+    Ok(StanProgram::parse_including(&path.display().to_string(), &read_text(path)?, &include)?)
 }

@@ -32,7 +32,9 @@ pub fn write_stan_csv(folder: &Path, name: &str, fit: &Fit, settings: &Settings)
     {
         elements.sort_by_cached_key(|&own| split_name(&variables[own].name).1);
     }
-    let names = order.iter().map(|&own| variables[own].name.replace(['[', ','], ".").replace(']', ""));
+    let names = order
+        .iter()
+        .map(|&own| variables[own].name.replace('.', ":").replace(['[', ','], ".").replace(']', ""));
     let header = SAMPLER_COLUMNS.map(str::to_owned).into_iter().chain(names).collect::<Vec<_>>().join(",");
     let statistics = SAMPLER_COLUMNS.map(|column| fit.draws.get(column).unwrap_or_default());
     let (len, path) = (fit.draws.len(), |chain: usize| {
@@ -133,9 +135,14 @@ pub(super) fn as_plain_table(text: &str) -> Option<String> {
     text.lines().nth(header).filter(|line| line.starts_with("lp__,"))?;
     let first_draw =
         text.lines().position(|line| line.starts_with("# Adaptation terminated")).unwrap_or(header);
-    let rename = |name: &str| match name.trim().split_once('.') {
-        Some((variable, indices)) => format!("\"{variable}[{}]\"", indices.replace('.', ",")),
-        None => name.to_owned(),
+    // A full stop comes before an array's index, and a colon before a tuple's.
+    let rename = |name: &str| {
+        let (mut variable, mut indices) = (String::new(), Vec::new());
+        for (position, mut parts) in name.trim().split(':').map(|field| field.split('.')).enumerate() {
+            variable.extend((position > 0).then_some(".").into_iter().chain(parts.next()));
+            indices.extend(parts);
+        }
+        if indices.is_empty() { variable } else { format!("\"{variable}[{}]\"", indices.join(",")) }
     };
     let line = |(number, line): (usize, &str)| match number {
         _ if number == header => line.split(',').map(rename).collect::<Vec<_>>().join(",") + "\n",
