@@ -11,10 +11,15 @@ use crate::error::{Error, Result};
 use crate::numeric::{Pool, Template};
 use crate::tensor::Tensor;
 
+/// Below this relative tolerance, the method of order 8 takes fewer slopes than that of order 5.
+const TIGHT: f64 = 1e-7;
+/// So many explicit steps cost less than backward differences do on the easiest problem.
+const TRIAL_STEPS: usize = 150;
+
 /// How to solve an initial value problem.
 #[derive(Clone, Debug)]
 pub struct Ode {
-    /// Whether to use backward differences from the first, and not only once Dormand and Prince's method finds it stiff.
+    /// Whether it is expected to be stiff, so that an explicit method gets only a few steps before backward differences take over.
     pub is_stiff: bool,
     /// The relative and the absolute tolerance.
     pub tolerances: [f64; 2],
@@ -146,20 +151,19 @@ impl Solver {
         if !first.iter().chain(&initial).all(|own| own.is_finite()) {
             return None;
         }
-        let attempt = |method: Method| {
+        let attempt = |method: Method, steps: usize| {
             let problem = Ivp::first_order(&system, *start, *times.last()?, &initial)
                 .method(method)
                 .t_eval(times.to_vec());
-            problem
-                .rtol(*relative)
-                .atol(*absolute)
-                .max_steps(most_steps.saturating_mul(times.len()))
-                .solve()
-                .ok()
+            problem.rtol(*relative).atol(*absolute).max_steps(steps).solve().ok()
         };
-        let explicit = if *is_stiff { None } else { Some(attempt(Method::DOPRI5)?) };
-        let solution =
-            explicit.filter(|own| own.status != Status::ProbablyStiff).or_else(|| attempt(Method::BDF))?;
+        let (most, explicit) = (
+            most_steps.saturating_mul(times.len()),
+            if *relative < TIGHT { Method::DOP853 } else { Method::DOPRI5 },
+        );
+        let first = attempt(explicit, if *is_stiff { most.min(TRIAL_STEPS) } else { most })?;
+        let hands_over = first.status == Status::ProbablyStiff || *is_stiff && !first.status.is_success();
+        let solution = if hands_over { attempt(Method::BDF, most)? } else { first };
         (solution.status.is_success() && solution.y.len() == times.len()).then_some(solution.y)
     }
 }

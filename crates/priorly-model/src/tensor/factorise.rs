@@ -107,7 +107,9 @@ impl Opaque for Routine {
                 };
                 let gaps = of_value(result, |at, side| at % side) - of_value(result, |at, side| at / side);
                 let is_diagonal = Tensor::identity(side).flat().expect("it is data");
-                let mixing = times(&turned, &pulled).guarded_mul(gaps.recip());
+                // Only the skew part turns the vectors. The rest would cancel later, after division by tiny gaps.
+                let within = times(&turned, &pulled);
+                let mixing = (0.5 * (&within - transpose(&within, side))).guarded_mul(gaps.recip());
                 let inner = is_diagonal.select(of_value(&adjoint.value, |at, side| at / side), mixing);
                 times(&times(&matrix, &inner), &turned)
             }
