@@ -1,10 +1,13 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand};
 use priorly::{GridRange, StepKind};
+
+use crate::pictures::Pictures;
 
 #[derive(Parser)]
 #[command(name = "priorly", version, about = "Bayesian inference for models in the Stan language")]
@@ -30,6 +33,9 @@ pub(crate) struct Shared {
     /// Use this many threads, which doesn't change the result [default: one for each core]
     #[arg(long, global = true, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
+    /// The arguments as they were given, without the program's name
+    #[arg(skip)]
+    pub words: Vec<OsString>,
 }
 
 #[derive(Subcommand)]
@@ -105,6 +111,8 @@ pub(crate) struct Sample {
     /// Leave out the table of variables; the draws are still judged
     #[arg(long)]
     pub no_summary: bool,
+    #[command(flatten)]
+    pub pictures: Pictures,
 }
 
 #[derive(Args)]
@@ -121,6 +129,8 @@ pub(crate) struct Summary {
     /// CSV files from `sample --output` or CmdStan, or folders of them, with the same columns
     #[arg(required = true)]
     pub draws: Vec<PathBuf>,
+    #[command(flatten)]
+    pub pictures: Pictures,
 }
 
 #[derive(Args)]
@@ -130,6 +140,8 @@ pub(crate) struct Grid {
     /// Use exactly these evenly spaced values of an unknown; can be repeated [default: a grid chosen for the model]
     #[arg(long, value_name = "NAME=LOW:HIGH:POINTS", value_parser = parse_range)]
     pub range: Vec<GridRange>,
+    #[command(flatten)]
+    pub pictures: Pictures,
 }
 
 #[derive(Args)]
@@ -173,6 +185,8 @@ pub(crate) struct Predict {
     /// Leave out the table of variables
     #[arg(long)]
     pub no_summary: bool,
+    #[command(flatten)]
+    pub pictures: Pictures,
 }
 
 fn parse_step(text: &str) -> Result<(Vec<String>, StepKind), String> {
@@ -223,6 +237,8 @@ pub(crate) struct Rate {
     /// The times of an opponent's events, or '' for none yet
     #[arg(long, value_name = "TIMES", allow_hyphen_values = true)]
     pub versus: Option<Numbers>,
+    #[command(flatten)]
+    pub pictures: Pictures,
 }
 
 /// Numbers with commas between them. There may be none.

@@ -3,9 +3,8 @@
 mod arguments;
 mod commands;
 mod inputs;
-
+mod pictures;
 mod progress;
-mod table;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -26,7 +25,8 @@ enum Outcome {
 
 /// Runs the command whose name and arguments are `args`, and returns its exit code.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let arguments = match Arguments::try_parse_from(args) {
+    let words: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    let mut arguments = match Arguments::try_parse_from(&words) {
         Ok(arguments) => arguments,
         Err(error) => {
             let printed = error.print();
@@ -37,6 +37,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
             } as u8;
         }
     };
+    arguments.shared.words = words.into_iter().skip(1).collect();
     let outcome = match &arguments.command {
         Command::Sample(sample) => commands::sample(sample, &arguments.shared),
         Command::Predict(predict) => commands::predict(predict, &arguments.shared),

@@ -116,6 +116,14 @@ impl Draws {
         self.chains.iter().map(chain).collect()
     }
 
+    /// At most so many draws of each chain, evenly spaced.
+    pub fn thinned(&self, most: usize) -> Draws {
+        let stride = self.len().div_ceil(most.max(1)).max(1);
+        let chain =
+            |rows: &Vec<f64>| rows.chunks(self.width().max(1)).step_by(stride).flatten().copied().collect();
+        Draws::new(self.statistics.clone(), self.variables.clone(), self.chains.iter().map(chain).collect())
+    }
+
     /// The names of the columns before the variables.
     pub(crate) fn statistics(&self) -> &[String] {
         &self.statistics

@@ -56,9 +56,9 @@ impl Report {
         Report { title: title.into(), body: String::new() }
     }
 
-    /// Changes its title.
-    pub fn title(self, title: impl Into<String>) -> Report {
-        Report { title: title.into(), ..self }
+    /// Puts what it is about, such as a model's name, before its title.
+    pub fn subject(self, subject: &str) -> Report {
+        Report { title: format!("{subject} · {}", self.title), ..self }
     }
 
     fn and(self, html: &str) -> Report {

@@ -58,6 +58,11 @@ impl StanProgram {
         on_large_stack(|| execute(&self.source, &self.program, data, seed, Opening::Missing))
     }
 
+    /// The program's text, with what it includes.
+    pub fn text(&self) -> &str {
+        &self.source.text
+    }
+
     /// The names in the `data` block.
     pub fn data_names(&self) -> impl Iterator<Item = &str> {
         self.program

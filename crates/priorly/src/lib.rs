@@ -21,6 +21,7 @@
 
 mod error;
 pub mod files;
+pub mod plot;
 pub mod rate;
 pub mod tail;
 

@@ -9,13 +9,13 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use journal::Journal;
 use priorly::Error;
+use priorly::plot::Table;
 use search::{Count, Search};
 use serde_json::json;
 
 use super::conclude;
 use super::interrupt::exiting_on_interrupt;
 use crate::arguments::Shared;
-use crate::table::table;
 use crate::{Outcome, tell};
 
 /// No repository comes near this, so a server that finds one is not reading the question.
@@ -129,7 +129,7 @@ pub(crate) fn github_counts(arguments: &GithubCountsArguments, shared: &Shared) 
             (counts.iter().map(row).collect::<Vec<_>>(), [&failures[..], &warnings].concat());
         json!({ "measure": measure, "output": arguments.output.to_string_lossy(), "counts": counts, "warnings": warnings }).to_string()
     } else {
-        table(&[&format!("at least so many {measure}"), "repositories"], rows())
+        Table::new(&[&format!("at least so many {measure}"), "repositories"], rows()).to_string()
     };
     conclude(&result, &warnings, &failures)
 }

@@ -2,13 +2,13 @@
 
 use priorly::Error;
 use priorly::files::{parse_value, read_text};
+use priorly::plot::Table;
 use serde_json::json;
 
 use super::conclude;
 use crate::Outcome;
 use crate::arguments::{LogProb, Shared};
 use crate::inputs::load_model;
-use crate::table::table;
 
 pub(crate) fn log_prob(arguments: &LogProb, shared: &Shared) -> Result<Outcome, Error> {
     let seed = shared.seed()?;
@@ -50,7 +50,7 @@ pub(crate) fn log_prob(arguments: &LogProb, shared: &Shared) -> Result<Outcome, 
             .iter()
             .enumerate()
             .map(|(i, slope)| vec![model.coordinate_name(i), format!("{slope:?}")]);
-        format!("log density {log_density:?}\n\n{}", table(&["unconstrained", "gradient"], rows))
+        format!("log density {log_density:?}\n\n{}", Table::new(&["unconstrained", "gradient"], rows))
     };
     let is_finite = log_density.is_finite() && gradient.iter().all(|slope| slope.is_finite());
     let fault = || {

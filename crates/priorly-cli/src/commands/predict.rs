@@ -1,14 +1,17 @@
 //! `predict`.
 
 use priorly::files::read_draws;
+use priorly::plot::{PredictionView, View};
 use priorly::{Error, PredictSettings, Unknowns};
 
-use super::sample::report;
+use super::sample::print_summary;
+use super::summary::as_json;
 use crate::Outcome;
 use crate::arguments::{Predict, Shared};
 use crate::inputs::{create_output, load};
 
 pub(crate) fn predict(arguments: &Predict, shared: &Shared) -> Result<Outcome, Error> {
+    arguments.pictures.check(arguments.input.files().chain(&arguments.from).chain(&arguments.output))?;
     let (seed, threads, (program, data)) =
         (shared.seed()?, shared.threads.map(usize::from), load(&arguments.input)?);
     let model = program.bind_open(&data, seed)?;
@@ -26,5 +29,9 @@ pub(crate) fn predict(arguments: &Predict, shared: &Shared) -> Result<Outcome, E
         prediction.draws.write_to(&mut file, threads)?;
         file.finish(true)?;
     }
-    report(&prediction.summary, &[("seed", seed)], &[], shared, !arguments.no_summary)
+    let view = PredictionView::new(&prediction, model.data());
+    let text = || if arguments.no_summary { view.verdict() } else { view.text().to_string() };
+    let json = || as_json(&prediction.summary, &[("seed", seed)], !arguments.no_summary);
+    let outcome = print_summary(&prediction.summary, text, json, shared);
+    arguments.pictures.write(outcome, &view, &arguments.input.story(&program, model.data(), seed), shared)
 }

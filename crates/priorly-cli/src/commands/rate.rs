@@ -1,6 +1,7 @@
 //! `rate`.
 
 use priorly::files::read_counts;
+use priorly::plot::{RateView, View};
 use priorly::rate::{Belief, Forecast, Question};
 use priorly::{Error, Pmf};
 use serde_json::{Value, json};
@@ -8,12 +9,10 @@ use serde_json::{Value, json};
 use super::conclude;
 use crate::Outcome;
 use crate::arguments::{Numbers, Rate, Shared};
-use crate::table::{significant, table};
-
-/// A forecast's table has at most this many rows, for which counts are grouped if need be.
-const MOST_ROWS: f64 = 16.0;
+use crate::pictures::Story;
 
 pub(crate) fn rate(arguments: &Rate, shared: &Shared) -> Result<Outcome, Error> {
+    arguments.pictures.check(&arguments.history)?;
     let mut warnings = Vec::new();
     let mut question = Question {
         horizon: arguments.horizon,
@@ -27,15 +26,13 @@ pub(crate) fn rate(arguments: &Rate, shared: &Shared) -> Result<Outcome, Error> 
         question = question.with_opponent(times)?;
     }
     let forecast = question.answer()?;
-    conclude(
-        &if shared.json {
-            as_json(&question, &forecast, &warnings).to_string()
-        } else {
-            as_text(&question, &forecast)
-        },
-        &warnings,
-        &[],
-    )
+    let view = RateView::new(&question, &forecast).with_warnings(&warnings);
+    let result = if shared.json {
+        as_json(&question, &forecast, &warnings).to_string()
+    } else {
+        view.text().to_string()
+    };
+    arguments.pictures.write(conclude(&result, &warnings, &[]), &view, &Story::default(), shared)
 }
 
 fn prior(arguments: &Rate, warnings: &mut Vec<String>) -> Result<Belief, Error> {
@@ -81,54 +78,4 @@ fn as_json(question: &Question, forecast: &Forecast, warnings: &[String]) -> Val
         result["outcome"] = json!({ "win": outcome.win, "draw": outcome.draw, "lose": outcome.lose });
     }
     result
-}
-
-fn as_text(question: &Question, forecast: &Forecast) -> String {
-    let belief = |(name, belief): (&str, Belief)| {
-        [
-            &[name.to_owned()],
-            [belief.mean(), belief.sd(), belief.shape(), belief.rate()]
-                .map(|value| significant(value, 4))
-                .as_slice(),
-        ]
-        .concat()
-    };
-    let beliefs = [("prior", question.prior), ("posterior", forecast.posterior)].into_iter().map(belief);
-    let (low, high) = forecast.remaining.interval(0.9);
-    let mut paragraphs = vec![
-        table(&["events per period", "mean", "sd", "shape", "rate"], beliefs),
-        format!(
-            "In the next {}, expect {} more (90% interval: {low} to {high}).",
-            forecast.horizon as f32,
-            significant(forecast.remaining.mean(), 3)
-        ),
-        table(
-            &["more events", "chance", "at least", "plug-in", "at least"],
-            count_rows(forecast).into_iter(),
-        ),
-        "The plug-in forecast takes the rate as known, so it understates the extremes.".to_owned(),
-    ];
-    paragraphs.extend(
-        forecast.outcome.map(|own| {
-            format!("Final score: win {:.3}, draw {:.3}, lose {:.3}.", own.win, own.draw, own.lose)
-        }),
-    );
-    paragraphs.join("\n\n")
-}
-
-fn count_rows(Forecast { remaining, plug_in, .. }: &Forecast) -> Vec<Vec<String>> {
-    let (low, high) = remaining.interval(0.998);
-    let width = ((high - low + 1.0) / MOST_ROWS).ceil();
-    let row = |index: usize| {
-        let (first, last) = (low + index as f64 * width, low + (index + 1) as f64 * width - 1.0);
-        let mut cells = vec![if width == 1.0 { format!("{first}") } else { format!("{first} to {last}") }];
-        for pmf in [remaining, plug_in] {
-            cells.extend(
-                [(pmf.prob_at_least(first) - pmf.prob_greater(last)).max(0.0), pmf.prob_at_least(first)]
-                    .map(|chance| format!("{chance:.3}")),
-            );
-        }
-        cells
-    };
-    (0..=((high - low) / width) as usize).map(row).collect()
 }

@@ -3,17 +3,21 @@
 use std::sync::Arc;
 
 use priorly::files::{read_draws, write_stan_csv};
-use priorly::{Error, Infer, Monitor, Settings, StepKind, Summary};
+use priorly::plot::{SampleView, View};
+use priorly::{Error, Infer, Monitor, Settings, Summary};
+use serde_json::Value;
 
 use super::conclude;
-use super::summary::{as_json, as_text};
+use super::summary::as_json;
 use crate::arguments::{self, Shared};
-use crate::inputs::{create_output, load_model, read_start};
+use crate::inputs::{create_output, load, read_start};
+use crate::pictures::Story;
 use crate::{Outcome, progress, tell};
 
 pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<Outcome, Error> {
-    let seed = shared.seed()?;
-    let model = load_model(&arguments.input, seed)?;
+    arguments.pictures.check(arguments.input.files().chain(&arguments.init).chain(&arguments.output))?;
+    let (seed, (program, data)) = (shared.seed()?, load(&arguments.input)?);
+    let model = program.bind(&data, seed)?;
     let mut file = create_output(arguments.output.as_deref(), &arguments.input, &arguments.init)?;
     if let Some(folder) = &arguments.stan_csv {
         std::fs::create_dir_all(folder)
@@ -52,45 +56,44 @@ pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<O
         )?;
     }
 
-    let run = [("seed", seed), ("warmup", fit.warmup as u64)];
-    let outcome = report(&fit.summary, &run, &fit.steps, shared, !arguments.no_summary)?;
+    let view = SampleView::of(&fit).with_model(&model);
+    let text = || if arguments.no_summary { view.verdict() } else { view.text().to_string() };
+    let json = || {
+        let mut result =
+            as_json(&fit.summary, &[("seed", seed), ("warmup", fit.warmup as u64)], !arguments.no_summary);
+        for (names, kind) in &fit.steps {
+            names.iter().for_each(|name| result["steps"][name] = format!("{kind:?}").into());
+        }
+        result
+    };
+    let outcome = print_summary(&fit.summary, text, json, shared);
     if fit.is_interrupted {
+        outcome?;
         tell("error", &format!("interrupted after {} draws of each chain", fit.draws.len()));
         return Ok(Outcome::Interrupted);
     }
-    Ok(outcome)
+    arguments.pictures.write(outcome, &view, &arguments.input.story(&program, model.data(), seed), shared)
 }
 
 pub(crate) fn summary(arguments: &arguments::Summary, shared: &Shared) -> Result<Outcome, Error> {
+    arguments.pictures.check(&arguments.draws)?;
     let draws = read_draws(&arguments.draws)?;
     let mut summary = Summary::of(&draws, shared.threads.map(usize::from))?;
     if draws.get("divergent__").is_none() {
         summary.warnings.push("there is no `divergent__` column, so divergences were not checked".to_owned());
     }
-    report(&summary, &[], &[], shared, true)
+    let view = SampleView::new(&draws, &summary);
+    let outcome =
+        print_summary(&summary, || view.text().to_string(), || as_json(&summary, &[], true), shared);
+    arguments.pictures.write(outcome, &view, &Story { files: &arguments.draws, ..Story::default() }, shared)
 }
 
-/// Prints a summary, with facts about the `run` that made it, and its verdict.
-pub(super) fn report(
+/// Prints a summary as `text` or as `json`, and then its warnings.
+pub(super) fn print_summary(
     summary: &Summary,
-    run: &[(&str, u64)],
-    steps: &[(Vec<String>, StepKind)],
+    text: impl FnOnce() -> String,
+    json: impl FnOnce() -> Value,
     shared: &Shared,
-    with_variables: bool,
 ) -> Result<Outcome, Error> {
-    let result = if shared.json {
-        let mut result = as_json(summary, run, with_variables);
-        for (name, kind) in steps.iter().flat_map(|(names, kind)| names.iter().map(move |name| (name, kind)))
-        {
-            result["steps"][name] = format!("{kind:?}").into();
-        }
-        result.to_string()
-    } else if steps.iter().all(|block| matches!(block.1, StepKind::Nuts)) {
-        as_text(summary, run, with_variables)
-    } else {
-        let blocks: Vec<String> =
-            steps.iter().map(|(names, kind)| format!("{kind:?} for {}", names.join(", "))).collect();
-        format!("{}\nSteps: {}.", as_text(summary, run, with_variables), blocks.join("; "))
-    };
-    conclude(&result, &summary.warnings, &summary.failures)
+    conclude(&if shared.json { json().to_string() } else { text() }, &summary.warnings, &summary.failures)
 }

@@ -1,7 +1,6 @@
 //! `tail`.
 
 mod json;
-mod text;
 
 use std::path::PathBuf;
 
@@ -9,12 +8,14 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use priorly::Error;
 use priorly::files::{Layout, read_sizes};
+use priorly::plot::{TailView, View};
 use priorly::tail::{Family, Question};
 
 use super::conclude;
 use super::interrupt::exiting_on_interrupt;
 use crate::Outcome;
 use crate::arguments::Shared;
+use crate::pictures::{Pictures, Story};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -51,9 +52,12 @@ pub(crate) struct TailArguments {
     /// Give the chances that a new item, and that any among as many again, reaches this size
     #[arg(long, value_name = "X")]
     exceed: Option<f64>,
+    #[command(flatten)]
+    pictures: Pictures,
 }
 
 pub(crate) fn tail(arguments: &TailArguments, shared: &Shared) -> Result<Outcome, Error> {
+    arguments.pictures.check([&arguments.file])?;
     let TailArguments { frequencies, bins, at_least, xmin, xmax, bootstrap, exceed, .. } = *arguments;
     let layouts = [(frequencies, Layout::Frequencies), (bins, Layout::Bins), (at_least, Layout::AtLeast)];
     let layout = layouts.into_iter().find(|own| own.0).map_or(Layout::Values, |own| own.1);
@@ -76,9 +80,12 @@ pub(crate) fn tail(arguments: &TailArguments, shared: &Shared) -> Result<Outcome
         bar.finish_and_clear();
         Ok((sizes, answer?))
     })?;
+    let view = TailView::new(&question, &sizes, &answer);
     let result = match shared.json {
         true => json::as_json(&question, &sizes, &answer).to_string(),
-        false => text::as_text(&question, &sizes, &answer),
+        false => view.text().to_string(),
     };
-    conclude(&result, &answer.warnings, &answer.failures)
+    let story =
+        Story { files: std::slice::from_ref(&arguments.file), seed: Some(answer.seed), ..Story::default() };
+    arguments.pictures.write(conclude(&result, &answer.warnings, &answer.failures), &view, &story, shared)
 }

@@ -43,7 +43,7 @@ pub struct VariableSummary {
     /// The chains, from 1, in which a continuous variable never moved although it differs elsewhere.
     pub frozen_chains: Vec<usize>,
     /// The mean rank, from 0 to 1, of its draws that diverged or stalled.
-    pub(super) troubled_rank: f64,
+    pub troubled_rank: f64,
     /// The effective sample size behind the noisier of its two R-hats.
     pub(super) rhat_ess: f64,
 }

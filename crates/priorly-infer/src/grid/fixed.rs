@@ -2,6 +2,7 @@
 
 use priorly_model::{Column, Error, Model, Pmf, Reading, Role, Summed, linspace, log_sum_exp, readable};
 
+use super::cloud::Cloud;
 use super::evaluate::{Tabulator, densities};
 use super::forecast::{forecasts, from_masses, from_pmf, in_order, split_columns};
 use super::integers::make_exact;
@@ -27,6 +28,17 @@ impl Axes {
         for (axis, values) in self.0.iter().enumerate().rev() {
             point[axis] = values[index % values.len()];
             index /= values.len();
+        }
+        point
+    }
+
+    /// The point that is `offset` steps from the one at `index`, turned back at the ends of the ranges.
+    fn point_near(&self, index: usize, offset: Point) -> Point {
+        let mut point = self.point(index);
+        for ((own, values), offset) in point.iter_mut().zip(&self.0).zip(offset) {
+            let (low, high) = (values[0], values[values.len() - 1]);
+            let step = offset * (high - low) / (values.len() - 1).max(1) as f64;
+            *own += if (low..=high).contains(&(*own + step)) { step } else { -step };
         }
         point
     }
@@ -200,5 +212,7 @@ pub(super) fn fit(
     }
     fit.variables = in_order(&is_random, variables, forecasts(tabulator, &points, &masses, &random)?);
     make_exact(&mut fit.variables, summed, &model, (&points, &masses))?;
+    let (dimension, point) = (unknowns.len(), Box::new(move |index, offset| axes.point_near(index, offset)));
+    fit.cloud = Some(Cloud { outputs, dimension, logs, point }.into());
     Ok(fit)
 }

@@ -2,7 +2,7 @@
 //! that are random, which are drawn at points picked in proportion to their mass.
 
 use priorly_graph::Failure;
-use priorly_model::{Column, Pmf};
+use priorly_model::{Column, Outputs, Pmf};
 
 use super::evaluate::Tabulator;
 
@@ -61,6 +61,21 @@ pub(super) fn from_masses(heading: &Column, pairs: impl IntoIterator<Item = (f64
     GridVariable { marginal: in_cells.unwrap_or(variable.marginal), ..variable }
 }
 
+/// How many draws of so many columns keep within the budget.
+pub(super) fn affordable_draws(outputs: &Outputs, columns: usize) -> usize {
+    ((DRAWS_COST / (outputs.program().cost() + 200.0 * columns as f64)) as usize).clamp(DRAWS.0, DRAWS.1)
+}
+
+/// The places of `count` points that are evenly spaced in cumulative mass, which has less noise than independent picks.
+pub(super) fn picks(masses: impl Iterator<Item = f64>, count: usize) -> Vec<usize> {
+    let (mut picks, mut passed) = (Vec::with_capacity(count), 0.0);
+    for (index, mass) in masses.enumerate() {
+        passed += mass;
+        picks.resize(((passed * count as f64).round() as usize).min(count), index);
+    }
+    picks
+}
+
 /// The variables of the random `columns`, given the grid's points and their masses.
 pub(super) fn forecasts(
     tabulator: Tabulator<'_>,
@@ -71,14 +86,9 @@ pub(super) fn forecasts(
     if columns.is_empty() {
         return Ok(Vec::new());
     }
-    let cost = tabulator.outputs.program().cost() + 200.0 * columns.len() as f64;
-    let count = ((DRAWS_COST / cost) as usize).clamp(DRAWS.0, DRAWS.1);
-    // Evenly spaced in cumulative mass, which has less noise than independent picks.
-    let (mut picks, mut passed) = (Vec::with_capacity(count), 0.0);
-    for (point, mass) in points.iter().zip(masses) {
-        passed += mass;
-        picks.resize(((passed * count as f64).round() as usize).min(count), *point);
-    }
+    let count = affordable_draws(tabulator.outputs, columns.len());
+    let picks: Vec<Point> =
+        picks(masses.iter().copied(), count).into_iter().map(|index| points[index]).collect();
     tabulator.summaries(&picks, columns, |column, draws| {
         let share = 1.0 / draws.len() as f64;
         let variable =

@@ -60,6 +60,17 @@ impl Lattice {
     }
 }
 
+/// The point that is `offset` steps from the one at `index` among all the lattices' points.
+pub(super) fn point_near(lattices: &[Lattice], mut index: usize, offset: Point) -> Point {
+    for lattice in lattices {
+        if let Some(key) = lattice.keys.get(index) {
+            return lattice.point(std::array::from_fn(|axis| f64::from(key[axis]) + offset[axis]));
+        }
+        index -= lattice.keys.len();
+    }
+    unreachable!("every point is in a lattice")
+}
+
 /// Every key within `reach` of 0.
 pub(super) fn cube(dimension: usize, reach: i32) -> Vec<Key> {
     let widen = |keys: Vec<Key>, axis: usize| {

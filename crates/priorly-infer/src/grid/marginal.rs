@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::curve::Curve;
 use super::evaluate::Tabulator;
 use super::forecast::{from_masses, undefined};
-use super::lattice::Lattice;
+use super::lattice::{Lattice, point_near};
 use super::lines::Lines;
 use super::{GridVariable, NEGLIGIBLE_MASS, Point};
 
@@ -217,15 +217,7 @@ impl Level {
 
     /// The point that is `share` of the way from a place on a line to the next.
     fn between(&self, lines: &Lines, place: usize, share: f64) -> Point {
-        let mut index = lines.order[place] as usize;
-        for lattice in &self.lattices {
-            if let Some(key) = lattice.keys.get(index) {
-                return lattice.point(std::array::from_fn(|axis| {
-                    f64::from(key[axis]) + if axis == lines.axis { share } else { 0.0 }
-                }));
-            }
-            index -= lattice.keys.len();
-        }
-        unreachable!("every point is in a lattice")
+        let offset = std::array::from_fn(|axis| if axis == lines.axis { share } else { 0.0 });
+        point_near(&self.lattices, lines.order[place] as usize, offset)
     }
 }

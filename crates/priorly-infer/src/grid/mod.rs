@@ -4,6 +4,7 @@
 //! [`lattice`] lays points along each one's curvature, and [`refine`] moves them closer until
 //! the answers settle.
 
+mod cloud;
 mod curve;
 mod evaluate;
 mod fixed;
@@ -14,6 +15,8 @@ mod lines;
 mod marginal;
 mod peaks;
 mod refine;
+
+use std::sync::Arc;
 
 use priorly_model::{Error, Model, Pmf, Role};
 
@@ -83,6 +86,8 @@ pub struct GridFit {
     pub warnings: Vec<String>,
     /// Why the results can't be trusted, and what to try.
     pub failures: Vec<String>,
+    /// What [`GridFit::draws`] draws from.
+    cloud: Option<Arc<cloud::Cloud>>,
 }
 
 /// One variable's posterior. What is undefined, such as a Cauchy's mean, is NaN.
@@ -121,6 +126,7 @@ impl GridFit {
             seed,
             warnings: Vec::new(),
             failures: Vec::new(),
+            cloud: None,
         }
     }
 

@@ -3,10 +3,11 @@
 use priorly_graph::Failure;
 use priorly_model::{Density, Error, Model, Role, Summed};
 
+use super::cloud::Cloud;
 use super::evaluate::Tabulator;
 use super::forecast::{forecasts, in_order, split_columns};
 use super::integers::make_exact;
-use super::lattice::{Filling, Overrun, cube};
+use super::lattice::{Filling, Overrun, cube, point_near};
 use super::marginal::{Estimate, Level};
 use super::peaks::{MOST_PEAKS, Peak, Survey, survey};
 use super::{GridFit, GridVariable, MOST_UNKNOWNS};
@@ -330,5 +331,8 @@ pub(super) fn fit(original: &Model, summed: &Summed, seed: u64) -> Result<GridFi
             && own.error.is_some_and(|error| error > 0.01 * own.sd.max(1e-9 * own.mean.abs()))
     };
     fit.warn_of(is_rough, "the estimated error is over 1% of the standard deviation in");
+    let logs = level.lattices.iter().flat_map(|lattice| lattice.logs.iter().copied()).collect();
+    let point = Box::new(move |index, offset| point_near(&level.lattices, index, offset));
+    fit.cloud = Some(Cloud { outputs, dimension, logs, point }.into());
     Ok(fit)
 }

@@ -137,6 +137,11 @@ impl OpenModel {
         &self.model.summaries
     }
 
+    /// As [`Model::data`].
+    pub fn data(&self) -> &[(String, Tensor)] {
+        self.model.data()
+    }
+
     /// As [`Model::warnings`].
     pub fn warnings(&self) -> &[String] {
         &self.model.warnings

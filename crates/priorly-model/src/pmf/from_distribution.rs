@@ -25,7 +25,7 @@ impl Distribution {
     }
 
     /// The ends of the support of a valid distribution of one number.
-    fn ends(&self) -> Result<(f64, f64)> {
+    pub fn ends(&self) -> Result<(f64, f64)> {
         self.validate()?;
         match (self.support(), self.shapes()?) {
             (Domain::Interval { low, high, .. }, (array, item)) if array.is_empty() && item.is_empty() => {

@@ -58,6 +58,12 @@ impl DrawsFile {
         Ok(DrawsFile { path: path.to_owned(), file, destination, pieces: Vec::new() })
     }
 
+    /// Puts a file of other `contents` than draws in its place, with the same care.
+    pub(crate) fn finish_with(mut self, contents: &[u8]) -> Result<(), Error> {
+        self.file.write_all(contents).map_err(|error| failure(&self.path, error))?;
+        self.finish(true).map(drop)
+    }
+
     /// Puts the file in its place. Draws that are not `complete` never replace an earlier file: they
     /// go beside it, to the path that is returned.
     pub fn finish(self, complete: bool) -> Result<Option<PathBuf>, Error> {

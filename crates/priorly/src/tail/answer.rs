@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::band::Posterior;
 use super::family::Family;
 
 /// A family fits if its p-value is at least this.
@@ -83,6 +84,7 @@ pub struct FamilyFit {
     pub exceed: Option<Chances>,
     /// The same at the maximum likelihood estimate, which is too sure of itself.
     pub exceed_at_mle: Option<Chances>,
+    pub(super) posterior: Posterior,
 }
 
 /// A parameter's posterior, and its maximum likelihood estimate.

@@ -136,26 +136,33 @@ impl Family {
     pub(super) fn with_priors(self, model: &mut Model, width: f64, tilt: f64) -> Result<[Expr; 2]> {
         // A rate can be of any order, so it is its square root that is exponential.
         let rate = |scale: Expr| weibull(0.5, width * scale);
-        let (exponent, unused) = (exponential(width.recip()), Expr::from(0.0));
-        let signed = |model: &mut Model, bend: Expr, sd: Expr| {
-            Ok([model.param("slope", normal(tilt * &bend, width * sd))? - tilt * &bend, bend])
-        };
-        match self {
-            Family::PowerLaw | Family::YuleSimon => Ok([model.param("slope", exponent)?, unused]),
-            Family::Exponential => Ok([model.param("slope", rate(1.0.into()))?, unused]),
+        let exponent = exponential(width.recip());
+        let (bend, slope) = match self {
+            Family::PowerLaw | Family::YuleSimon => (0.0.into(), exponent),
+            Family::Exponential => (0.0.into(), rate(1.0.into())),
             Family::CutoffPowerLaw => {
                 let bend = model.param("bend", rate(1.0.into()))?;
-                signed(model, bend, 3.0.into())
+                (bend.clone(), normal(tilt * bend, width * 3.0))
             }
             Family::Lognormal => {
                 let sigma = model.param("spread", exponential(0.5 / width))?;
-                signed(model, sigma.square().recip(), 5.0 / sigma)
+                (sigma.clone(), normal(tilt * sigma.square().recip(), width * (5.0 / sigma)))
             }
             Family::Weibull => {
                 let bend = model.param("bend", exponent)?;
-                let growth = (tilt * &bend).exp();
-                Ok([model.param("slope", rate(growth.clone()))? / growth, bend])
+                (bend.clone(), rate((tilt * bend).exp()))
             }
+        };
+        Ok(self.point(tilt, [model.param("slope", slope)?, bend]))
+    }
+
+    /// The slope and the bend, from the unknowns that [`Family::with_priors`] declares for them.
+    pub(super) fn point(self, tilt: f64, [slope, bend]: [Expr; 2]) -> [Expr; 2] {
+        let bend = if self == Family::Lognormal { bend.square().recip() } else { bend };
+        match self {
+            Family::CutoffPowerLaw | Family::Lognormal => [slope - tilt * &bend, bend],
+            Family::Weibull => [slope / (tilt * &bend).exp(), bend],
+            _ => [slope, bend],
         }
     }
 

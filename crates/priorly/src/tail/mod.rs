@@ -15,6 +15,7 @@
 //! ```
 
 mod answer;
+mod band;
 mod bins;
 mod bootstrap;
 mod condense;

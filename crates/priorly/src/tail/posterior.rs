@@ -4,6 +4,7 @@ use priorly_infer::{GridFit, GridSettings, Infer, OptimizeSettings};
 use priorly_model::{Distribution, Domain, Expr, Model};
 
 use super::answer::{Chances, Estimate, FamilyFit};
+use super::band::Posterior;
 use super::bins::Bins;
 use super::condense::condense;
 use super::family::{Family, Span, Start, log_spread};
@@ -199,6 +200,7 @@ impl<'a> Tail<'a> {
             exceed: outlook.map(|_| Chances { one: mean("one"), any: mean("any") }),
             exceed_at_mle: outlook
                 .and_then(|_| Some(Chances { one: likeliest("one")?, any: likeliest("any_if_known")? })),
+            posterior: Posterior { span: self.span(), tilt: self.start(family).tilt, grid: posterior },
         })
     }
 }

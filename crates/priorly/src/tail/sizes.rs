@@ -122,6 +122,11 @@ impl Sizes {
         self.is_binned
     }
 
+    /// Each different size or lower edge above 0, in rising order, and how many items reach it.
+    pub fn at_least(&self) -> impl DoubleEndedIterator<Item = (f64, f64)> {
+        (0..self.tally.len()).map(|row| (self.tally.values[row], self.tally.at_least[row]))
+    }
+
     /// How many items there are in all.
     pub fn count(&self) -> u64 {
         (self.tally.total() + self.not_positive) as u64

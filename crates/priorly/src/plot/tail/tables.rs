@@ -1,15 +1,16 @@
-//! The answer about a tail, for a person.
+//! The tables of the answer about a tail.
 
-use priorly::tail::{Answer, Comparison, Estimate, FamilyFit, Question, ScanRow, Sizes};
+use priorly_plot::{Table, Text, rounded, significant};
 
-use crate::table::{leading_place, rounded, significant, table};
+use crate::plot::tables::leading_place;
+use crate::tail::{Answer, Comparison, Estimate, FamilyFit, ScanRow, Sizes};
 
 /// A size as it was given, unless that takes many digits.
-fn size(value: f64) -> String {
+pub(super) fn size(value: f64) -> String {
     Some(value.to_string()).filter(|exact| exact.len() <= 12).unwrap_or_else(|| significant(value, 7))
 }
 
-fn p_value(p_value: Option<f64>) -> String {
+pub(super) fn p_value(p_value: Option<f64>) -> String {
     p_value.map_or("-".to_owned(), |own| if own < 0.001 { "<0.001".to_owned() } else { format!("{own:.3}") })
 }
 
@@ -29,7 +30,7 @@ fn describe(sizes: &Sizes, answer: &Answer) -> String {
     format!("{} items, {kind}.{} Seed {}.", sizes.count(), aside.collect::<String>(), answer.seed)
 }
 
-fn scan(answer: &Answer, is_binned: bool) -> String {
+fn scan(answer: &Answer, is_binned: bool) -> Table {
     let row = |row: &ScanRow| {
         let mark = if row.xmin == answer.tail.xmin { " *" } else { "" };
         let mut cells = vec![format!("{}{mark}", size(row.xmin)), row.count.to_string()];
@@ -39,7 +40,7 @@ fn scan(answer: &Answer, is_binned: bool) -> String {
         cells
     };
     let header = &["xmin", "items", "α", "se", "KS distance", "p"][..5 + usize::from(is_binned)];
-    format!("The likeliest power law from each xmin:\n{}", table(header, answer.scan.iter().map(row)))
+    Table::new(header, answer.scan.iter().map(row)).caption("The likeliest power law from each xmin:")
 }
 
 fn parameter(&Estimate { name, mean, sd, q5, q95, mle }: &Estimate) -> [String; 4] {
@@ -50,7 +51,7 @@ fn parameter(&Estimate { name, mean, sd, q5, q95, mle }: &Estimate) -> [String; 
     [name.to_owned(), rounded(mean, place), rounded(sd, place), mle]
 }
 
-fn families(tail: &Comparison) -> String {
+fn families(tail: &Comparison) -> Table {
     let best =
         |evidence: fn(&FamilyFit) -> f64| tail.fits.iter().map(evidence).fold(f64::NEG_INFINITY, f64::max);
     let (best, best_wide) = (best(|fit| fit.log_evidence), best(|fit| fit.log_evidence_wide));
@@ -69,10 +70,10 @@ fn families(tail: &Comparison) -> String {
         None if tail.fits.len() > 1 => ", no family wins".to_owned(),
         None => String::new(),
     };
-    format!("From {} up ({} items){winner}:\n{}", size(tail.xmin), tail.count, table(&header, rows))
+    Table::new(&header, rows).caption(format!("From {} up ({} items){winner}:", size(tail.xmin), tail.count))
 }
 
-fn exceed(target: f64, sizes: &Sizes, answer: &Answer) -> Option<String> {
+pub(super) fn exceed(target: f64, sizes: &Sizes, answer: &Answer) -> Option<Table> {
     let range = answer.exceed_range();
     let shown = range.map_or_else(
         || answer.tail.fits.iter().map(|fit| (&answer.tail, fit)).collect(),
@@ -89,25 +90,22 @@ fn exceed(target: f64, sizes: &Sizes, answer: &Answer) -> Option<String> {
         None => "is unknown, since none of these families fits".to_owned(),
     };
     (!rows.is_empty()).then(|| {
-        let rows = table(&["family", "from", "one item", "any", "any, at the MLE"], rows.into_iter());
-        format!(
-            "The chance that any of {} more items reaches {} {lead}:\n{rows}",
-            sizes.count(),
-            size(target)
-        )
+        let caption =
+            format!("The chance that any of {} more items reaches {} {lead}:", sizes.count(), size(target));
+        Table::new(&["family", "from", "one item", "any", "any, at the MLE"], rows).caption(caption)
     })
 }
 
-pub(super) fn as_text(question: &Question, sizes: &Sizes, answer: &Answer) -> String {
-    let mut paragraphs =
-        vec![describe(sizes, answer), scan(answer, sizes.is_binned()), families(&answer.tail)];
-    paragraphs.extend(answer.alpha_with_xmin.map(|[low, high]| {
+/// The data, the scan of xmin, and the families on each tail.
+pub(super) fn fits(sizes: &Sizes, answer: &Answer) -> Text {
+    let allowing = answer.alpha_with_xmin.map(|[low, high]| {
         format!(
             "Allowing for the choice of xmin, the power law's α has a 90% interval of {low:.3} to {high:.3}."
         )
-    }));
-    paragraphs.extend(answer.lower.iter().map(families));
-    paragraphs.extend(question.exceed.and_then(|target| exceed(target, sizes, answer)));
-    paragraphs.push(answer.verdict.replace(". ", ".\n"));
-    paragraphs.join("\n\n")
+    });
+    Text::default()
+        .paragraph(describe(sizes, answer))
+        .tables([scan(answer, sizes.is_binned()), families(&answer.tail)])
+        .paragraphs(allowing)
+        .tables(answer.lower.iter().map(families))
 }
