@@ -10,7 +10,10 @@ const GAP: f64 = 6.0;
 
 fn swatch(series: &Series, [left, y]: Point) -> Item {
     let (mark, least_opacity) = match series.shape {
-        Shape::Lines(_) | Shape::Rule(..) => (series.stroke(vec![vec![[left, y], [left + SWATCH, y]]]), 0.7),
+        Shape::Lines(_) | Shape::Rule(..) => {
+            let lines = vec![vec![[left, y], [left + SWATCH, y]]];
+            (Mark::Lines { lines, width: series.width.clamp(1.8, 10.0), is_dashed: series.is_dashed }, 0.9)
+        }
         Shape::Dots(_) => (
             Mark::Dots {
                 centres: vec![[left + 0.7 * SWATCH, y]],

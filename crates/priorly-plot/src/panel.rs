@@ -7,7 +7,7 @@ use crate::marks::{Frame, bar_step};
 use crate::plot::Plot;
 use crate::scene::{Anchor, LABEL, LEADING, Label, SMALL, Scene, TITLE};
 use crate::series::{Point, Series, Shape};
-use crate::ticks::{Tick, minor_ticks, ticks};
+use crate::ticks::{Tick, minor_ticks, offset, ticks};
 
 const TICK: f64 = 4.0;
 /// From an axis to its ticks' labels.
@@ -63,10 +63,21 @@ impl<'a> Panel<'a> {
         Panel { plot, scales, size, y_ticks }
     }
 
+    fn is_bare(&self, axis: usize) -> bool {
+        self.plot.axes[axis].label.is_empty() && offset(self.scales[axis]).is_none()
+    }
+
+    /// An axis's label, which says what its ticks are measured from.
+    fn label(&self, axis: usize, room: f64) -> String {
+        let ending = offset(self.scales[axis]).map_or(String::new(), |own| own.1);
+        let name = shortened(&self.plot.axes[axis].label, LABEL, room - width(&ending, LABEL));
+        shortened(&(name + &ending), LABEL, room)
+    }
+
     /// The room that it needs to the left of its frame.
     pub(crate) fn left(&self) -> f64 {
         let widest = self.y_ticks.iter().map(|tick| width(&tick.label, SMALL)).fold(0.0, f64::max);
-        (widest + GAP + if self.plot.axes[1].label.is_empty() { 2.0 } else { STRIP }).ceil()
+        (widest + GAP + if self.is_bare(1) { 2.0 } else { STRIP }).ceil()
     }
 
     /// The lines of its title, and of its notes.
@@ -84,7 +95,7 @@ impl<'a> Panel<'a> {
 
     /// From the top of its frame to the bottom of its labels.
     pub(crate) fn depth(&self) -> f64 {
-        self.size[1] + GAP + SMALL + if self.plot.axes[0].label.is_empty() { TICK } else { STRIP + TICK }
+        self.size[1] + GAP + SMALL + if self.is_bare(0) { TICK } else { STRIP + TICK }
     }
 
     /// Draws it with its frame's top left at `corner`, which has `margin` of its width to the left.
@@ -110,7 +121,6 @@ impl<'a> Panel<'a> {
         let upright = x_ticks.iter().map(|tick| vec![[x(tick), top], [x(tick), bottom]]);
         let level = self.y_ticks.iter().map(|tick| vec![[left, y(tick)], [right, y(tick)]]);
         scene.hairlines(upright.chain(level), Colour::GRID);
-        scene.items.extend(frame.items(&self.plot.series));
 
         let mut lines = vec![vec![corner, [left, bottom], [right, bottom]]];
         let minor = self.scales.map(minor_ticks);
@@ -119,6 +129,7 @@ impl<'a> Panel<'a> {
             lines.extend(ys.iter().map(|tick| vec![[left, y(tick)], [left - reach, y(tick)]]));
         }
         scene.hairlines(lines, Colour::GREY);
+        scene.items.extend(frame.items(&self.plot.series));
 
         // A label that would run into the next plot is left out.
         let reach = |tick: &Tick| (x(tick) - left + margin).min(right + CLEARANCE[0] - x(tick));
@@ -132,12 +143,12 @@ impl<'a> Panel<'a> {
     }
 
     fn write_labels(&self, scene: &mut Scene, [[left, top], [right, bottom]]: [Point; 2], margin: f64) {
-        let ([x, y], [title, notes]) = (&self.plot.axes, self.header(margin));
+        let [title, notes] = self.header(margin);
         let below = [left.midpoint(right), bottom + GAP + SMALL + STRIP - 2.0];
-        scene.write(shortened(&x.label, LABEL, right - left), below, Anchor::Middle, LABEL);
+        scene.write(self.label(0, right - left), below, Anchor::Middle, LABEL);
         scene.label(Label {
-            text: shortened(&y.label, LABEL, bottom - top + 2.0 * CLEARANCE[1]),
-            at: [left - margin + LABEL, top.midpoint(bottom)],
+            text: self.label(1, bottom - top + 2.0 * CLEARANCE[1]),
+            at: [left - self.left() + LABEL, top.midpoint(bottom)],
             anchor: Anchor::Middle,
             size: LABEL,
             is_turned: true,

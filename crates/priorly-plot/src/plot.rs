@@ -43,7 +43,7 @@ impl Plot {
         Plot { title: title.into(), ..self }
     }
 
-    /// Adds a remark in small type, below the title.
+    /// Adds a remark in small type, below the title. An empty one takes no room.
     pub fn note(mut self, note: impl Into<String>) -> Plot {
         self.notes.push(note.into());
         self

@@ -5,6 +5,8 @@ use crate::number::{grouped, rounded};
 
 /// More decades than this have no marks between them.
 const MOST_DIVIDED: f64 = 8.0;
+/// Further from 0 than so many of its own lengths, a scale would need long labels that differ little.
+const FAR: f64 = 1e5;
 
 pub(crate) struct Tick {
     /// How far along the axis it is, from 0 to 1.
@@ -68,8 +70,26 @@ fn placed(scale: Scale, values: Vec<(f64, String)>) -> Vec<Tick> {
     ticks.filter(|tick| (-1e-6..=1.0 + 1e-6).contains(&tick.share)).collect()
 }
 
+/// For a short scale far from 0: a round value from which its ticks are measured, and the words that say so.
+pub(crate) fn offset(Scale { low, high, is_log, .. }: Scale) -> Option<(f64, String)> {
+    if is_log || low.abs() < FAR * (high - low) {
+        return None;
+    }
+    let place = (high - low).log10().ceil() as i32;
+    let value: f64 =
+        format!("{}e{place}", (low.midpoint(high) / power_of_ten(place)).round()).parse().ok()?;
+    let size = if (1e-4..1e12).contains(&value.abs()) {
+        grouped(&value.abs().to_string())
+    } else {
+        format!("{:e}", value.abs())
+    };
+    Some((value, format!(" {} {size}", if value > 0.0 { '−' } else { '+' })))
+}
+
 /// The most ticks that each have the `room` that their labels need, as a share of the axis.
 pub(crate) fn ticks(scale: Scale, room: impl Fn(&str) -> f64) -> Vec<Tick> {
+    let origin = offset(scale).map_or(0.0, |own| own.0);
+    let scale = Scale { low: scale.low - origin, high: scale.high - origin, ..scale };
     let choices = match scale.high - scale.low {
         _ if !scale.is_log => even_choices(scale.low, scale.high, scale.is_whole),
         ..1.0 => even_choices(10f64.powf(scale.low), 10f64.powf(scale.high).min(f64::MAX), scale.is_whole),
@@ -80,7 +100,7 @@ pub(crate) fn ticks(scale: Scale, room: impl Fn(&str) -> f64) -> Vec<Tick> {
         }
     };
     let has_room =
-        |pair: &[Tick]| pair[1].share - pair[0].share >= room(&pair[0].label).max(room(&pair[1].label));
+        |pair: &[Tick]| pair[1].share - pair[0].share >= room(&pair[0].label).midpoint(room(&pair[1].label));
     let mut choices = choices.into_iter().map(|values| placed(scale, values));
     choices.find(|ticks| ticks.windows(2).all(has_room)).unwrap_or_default()
 }
@@ -106,7 +126,9 @@ mod tests {
         assert_eq!(labels(-0.1, 2.1, false, true), "0 1 2");
         assert_eq!(labels(0.0, 35e3, false, true), "0 5,000 10,000 15,000 20,000 25,000 30,000 35,000");
         assert_eq!(labels(0.0, 2.1e9, false, true), "0 0.5×10⁹ 1.0×10⁹ 1.5×10⁹ 2.0×10⁹");
-        assert_eq!(labels(1e9, 1e9 + 2.0, false, true), "1,000,000,000 1,000,000,001 1,000,000,002");
+        assert_eq!(labels(1e9 - 1.0, 1e9 + 2.0, false, true), "−1 0 1 2");
+        let far = Scale { low: -1234.5681, high: -1234.5675, is_log: false, is_whole: false };
+        assert_eq!(offset(far), Some((-1234.568, " + 1,234.568".to_owned())));
         assert_eq!(
             labels(1e-12, 5.2e-12, false, false),
             "1.0×10⁻¹² 1.5×10⁻¹² 2.0×10⁻¹² 2.5×10⁻¹² 3.0×10⁻¹² 3.5×10⁻¹² 4.0×10⁻¹² 4.5×10⁻¹² 5.0×10⁻¹²"

@@ -35,9 +35,9 @@ fn world_cup() -> Figures {
     let prior = plot::pmf("goals per game", &soccer).title("The prior");
     let mut updates = Plot::new("goals per game", "density").title("Two updates").y_range(0.0, f64::INFINITY);
     updates = updates.with(plot::curve(&soccer).colour(Colour::GREY).dashed().label("prior"));
-    for (minutes, label) in [(11.0, "after one goal"), (12.0, "after two")] {
+    for (goal, minutes, label) in [(1, 11.0, "after one goal"), (2, 12.0, "after two")] {
         soccer.update(minutes, |minutes, rate| rate * (-rate * minutes / 90.0).exp())?;
-        updates = updates.with(plot::curve(&soccer).label(label));
+        updates = updates.with(plot::curve(&soccer).colour(Colour::nth(goal)).label(label));
     }
 
     let (mut rng, goals_at) = (Rng::seed_from_u64(1), |rate: f64| poisson(rate * 67.0 / 90.0).pmf(14));
@@ -75,7 +75,7 @@ fn heavy_tails() -> Figures {
     let tails = Plot::new("x", "density")
         .with(plot::density(&normal(1, 1), &xs)?.label("normal"))
         .with(plot::density(&pareto(1, 1), &xs)?.label("power law, α = 2"))
-        .with(plot::density(&pareto(1, 2.5), &xs)?.label("power law, α = 3.5"));
+        .with(plot::density(&pareto(1, 0.3), &xs)?.label("power law, α = 1.3"));
 
     let law = rand_distr::Pareto::new(1.0, 2.5).expect("its parameters are positive");
     let sample: Vec<f64> = law.sample_iter(Rng::seed_from_u64(1)).take(50_000).collect();
@@ -86,7 +86,16 @@ fn heavy_tails() -> Figures {
     let view = TailView::new(&question, &stars, &answer);
     Ok(vec![
         ("counts", Figure::grid(2, [counts.clone(), counts.log_x().log_y()])),
-        ("thin-and-heavy", Figure::grid(2, [tails.clone(), tails.log_x().log_y().y_range(1e-7, 5.0)])),
+        (
+            "thin-and-heavy",
+            Figure::grid(
+                2,
+                [
+                    tails.clone().x_range(1.0, 10.0).y_range(0.0, 1.0),
+                    tails.log_x().log_y().y_range(1e-6, 2.0),
+                ],
+            ),
+        ),
         ("histogram", plot::histogram("a Pareto sample", &sample).into()),
         ("trace", SampleView::of(&survival).figure()?),
         ("tail", view.figure()?),
@@ -94,20 +103,27 @@ fn heavy_tails() -> Figures {
     ])
 }
 
-/// The eight schools (Rubin, 1981) as a centred hierarchy, whose funnel the sampler can't explore.
-fn funnel() -> Figures {
+/// Two funnels that the sampler can't explore: the eight schools (Rubin, 1981) as a centred hierarchy, and Neal's (2003).
+fn funnels() -> Figures {
     let mut model = Model::new();
     let (mu, tau) = (model.param("mu", normal(0, 5))?, model.param("tau", gamma(1, 0.2))?);
     let theta = model.param("theta", normal(mu.repeat(8), tau))?;
     let errors = [15.0, 10.0, 16.0, 11.0, 9.0, 11.0, 10.0, 18.0];
     model.observe("effect", normal(theta, errors), [28.0, 8.0, -3.0, 7.0, -1.0, 1.0, 18.0, 12.0])?;
-    let fit = model.sample(&Settings { chains: 4, draws: Some(1000), ..Settings::seeded(1) })?;
+    let settings = Settings { chains: 4, draws: Some(1000), ..Settings::seeded(1) };
+    let fit = model.sample(&settings)?;
     let view = SampleView::of(&fit);
     let few = view.clone().only(&["mu", "tau", "theta[1]"])?;
+
+    let mut model = Model::new();
+    let log_variance = model.param("log_variance", normal(0, 3))?;
+    model.param("x", normal(0, (log_variance / 2.0).exp()))?;
+    let neal = model.sample(&settings)?;
+
     let figures = [
         ("ranks", Some(few.ranks())),
         ("forest", Some(view.forest())),
-        ("pairs", few.pairs()),
+        ("pairs", SampleView::of(&neal).pairs()),
         ("energy", view.energy()),
     ];
     Ok(figures.into_iter().filter_map(|(name, figure)| Some((name, figure?))).collect())
@@ -137,7 +153,7 @@ fn main() -> Result<(), Error> {
         .nth(1)
         .map(PathBuf::from)
         .ok_or_else(|| Error::input("name a folder for the figures"))?;
-    for (name, figure) in [world_cup()?, heavy_tails()?, funnel()?, misfit()?].concat() {
+    for (name, figure) in [world_cup()?, heavy_tails()?, funnels()?, misfit()?].concat() {
         figure.save(folder.join(format!("{name}.png")))?;
     }
     Ok(())

@@ -2,6 +2,7 @@
 //!
 //! Build a [`Model`] in code, or read one in the Stan language with [`StanProgram`], and [sample](Infer::sample) it
 //! or put it on a [grid](Infer::grid). For updates by hand, there are [`Pmf`] and [`Suite`].
+//! [`plot`] draws any result.
 //!
 //! ```
 //! use priorly::distributions::{exponential, gamma, poisson};
@@ -60,3 +61,7 @@ struct ThinkBayesPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/tail.md")]
 struct TailPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/plots.md")]
+struct PlotsPage;

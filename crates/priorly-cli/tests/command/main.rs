@@ -1,10 +1,13 @@
 //! The command, run as a user runs it.
 
+#[cfg(unix)]
+mod browser;
 mod files;
 mod github_counts;
 mod grid;
 mod log_prob;
 mod optimize;
+mod pictures;
 mod predict;
 mod rate;
 mod sample;

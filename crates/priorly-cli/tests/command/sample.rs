@@ -24,7 +24,19 @@ fn the_table_is_plain_text_and_the_seed_is_reported() {
     let lines: Vec<Vec<&str>> = run.output.lines().map(|line| line.split_whitespace().collect()).collect();
     assert_eq!(
         lines[0],
-        ["variable", "mean", "mcse", "sd", "5%", "median", "95%", "ess_bulk", "ess_tail", "rhat"]
+        [
+            "variable",
+            "mean",
+            "mcse",
+            "sd",
+            "5%",
+            "median",
+            "95%",
+            "ess_bulk",
+            "ess_tail",
+            "rhat",
+            "histogram"
+        ]
     );
     assert!(lines[1][0] == "rate" && !run.output.contains('\x1b') && !run.errors.contains('\x1b'));
     let seed = run.output.split("seed ").nth(1).unwrap().split(',').next().unwrap();

@@ -32,6 +32,8 @@ pub struct Summary {
     pub divergences: usize,
     /// How many draws were made in a stall: a run of transitions that accepted almost nothing.
     pub stalled_draws: usize,
+    /// Where those are among all the draws, one chain after another.
+    pub stalled_at: Vec<usize>,
     /// How many draws ended a trajectory that reached the depth limit.
     pub depth_limit_hits: usize,
     /// Each chain's energy Bayesian fraction of missing information (Betancourt, 2016).
@@ -78,6 +80,7 @@ impl Summary {
             draws: draws.len(),
             divergences: divergent.len(),
             stalled_draws: stalled.len(),
+            stalled_at: stalled,
             depth_limit_hits: statistic("treedepth__")
                 .iter()
                 .filter(|&&depth| depth >= f64::from(standard.most_depth))

@@ -56,14 +56,14 @@ impl Sorted {
         extremes(self.0.iter().copied().filter(|value| kept.contains(value)))
     }
 
-    /// Says which of all the `total` values a range leaves out.
-    pub(super) fn left_out(&self, [low, high]: [f64; 2], total: usize) -> Option<String> {
+    /// Says which of all the `total` values a range leaves out, if any.
+    pub(super) fn left_out(&self, [low, high]: [f64; 2], total: usize) -> String {
         let (below, within) =
             (self.0.partition_point(|&own| own < low), self.0.partition_point(|&own| own <= high));
-        let end = |probability: f64| significant(self.quantile(probability), 3);
+        let end = |probability: f64| significant(self.quantile(probability), 3).replace('-', "−");
         let parts = [
-            (below, format!("down to {}", end(0.0))),
-            (self.0.len() - within, format!("up to {}", end(1.0))),
+            (below, format!("lower, down to {}", end(0.0))),
+            (self.0.len() - within, format!("higher, up to {}", end(1.0))),
             (total - self.0.len(), "not finite".to_owned()),
         ];
         let parts: Vec<String> = parts
@@ -71,7 +71,14 @@ impl Sorted {
             .filter(|own| own.0 > 0)
             .map(|(number, what)| format!("{} {what}", count(*number)))
             .collect();
-        (!parts.is_empty()).then(|| format!("Not shown: {}", parts.join(", ")))
+        if parts.is_empty() { String::new() } else { format!("Not shown: {}", parts.join("; ")) }
+    }
+
+    /// The ends of an axis that shows a range, which follow the data if it leaves nothing out, and [`Sorted::left_out`].
+    pub(super) fn confined(&self, [low, high]: [f64; 2], total: usize) -> ([f64; 2], String) {
+        let note = self.left_out([low, high], total);
+        let margin = if note.is_empty() { f64::INFINITY } else { 0.04 * (high - low) };
+        ([low - margin, high + margin], note)
     }
 }
 
@@ -105,6 +112,13 @@ impl Bins {
             let width = (1e-6 * low.abs()).max(1e-300);
             Bins { low: low - 0.5 * width, width, count: usize::from(low.is_finite()), is_whole }
         }
+    }
+
+    /// The same, moved down so that an edge lies just below `value`, and with one more to cover as much.
+    pub(super) fn with_edge_below(self, value: f64) -> Bins {
+        let edge = value - if self.is_whole { 0.5 } else { 1e-6 * self.width };
+        let low = edge - self.width * ((edge - self.low) / self.width).ceil();
+        if self.are_points() || !low.is_finite() { self } else { Bins { low, count: self.count + 1, ..self } }
     }
 
     /// Whether each bin stands for one value, so that it has a probability and not a density.

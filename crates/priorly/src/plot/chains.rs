@@ -1,7 +1,7 @@
 //! The pictures that show whether chains can be trusted.
 
 use priorly_infer::Draws;
-use priorly_infer::diagnostics::VariableSummary;
+use priorly_infer::diagnostics::{Summary, VariableSummary};
 use priorly_plot::{Colour, Plot, Series, rounded};
 
 use super::bins::{Bins, Sorted, count, extremes};
@@ -13,7 +13,7 @@ const MOST_NAMED: usize = 8;
 const MOST_LAGS: usize = 40;
 const RANK_BINS: usize = 20;
 /// A scatter plot has at most so many plain dots, and so many that mark trouble.
-const MOST_DOTS: (usize, usize) = (1000, 300);
+const MOST_DOTS: (usize, usize) = (1200, 300);
 
 /// One variable's draws.
 pub(super) struct Trace<'a> {
@@ -36,24 +36,31 @@ pub(super) fn traces<'a>(draws: &Draws, choice: &Choice<'a>) -> Vec<Trace<'a>> {
         .collect()
 }
 
-/// The places of the draws that diverged.
-pub(super) fn divergent(draws: &Draws) -> Vec<usize> {
-    (0..)
-        .zip(draws.get("divergent__").unwrap_or_default())
-        .filter(|pair| pair.1 != 0.0)
-        .map(|pair| pair.0)
-        .collect()
+/// The places of the draws that stalled, and of those that diverged.
+pub(super) struct Trouble([Vec<usize>; 2]);
+
+impl Trouble {
+    pub(super) fn of(draws: &Draws, summary: &Summary) -> Trouble {
+        let flags = (0..).zip(draws.get("divergent__").unwrap_or_default());
+        Trouble([summary.stalled_at.clone(), flags.filter(|pair| pair.1 != 0.0).map(|pair| pair.0).collect()])
+    }
+
+    pub(super) fn places(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().flatten().copied()
+    }
+
+    fn dots(&self, point: impl Fn(usize) -> (f64, f64)) -> impl Iterator<Item = Series> {
+        let kinds = self.0.iter().zip([("stalled", Colour::BLACK), ("divergent", Colour::RED)]);
+        kinds.filter(|own| !own.0.is_empty()).map(move |(places, (label, colour))| {
+            Series::dots(spaced(places.iter().copied(), MOST_DOTS.1).map(&point)).colour(colour).label(label)
+        })
+    }
 }
 
 /// At most so many items, evenly spaced.
 pub(super) fn spaced<T>(items: impl ExactSizeIterator<Item = T>, most: usize) -> impl Iterator<Item = T> {
     let stride = items.len().div_ceil(most).max(1);
     items.step_by(stride)
-}
-
-fn divergences(places: &[usize], point: impl Fn(usize) -> (f64, f64)) -> Option<Series> {
-    let dots = Series::dots(spaced(places.iter().copied(), MOST_DOTS.1).map(point));
-    (!places.is_empty()).then(|| dots.colour(Colour::RED).label("divergent"))
 }
 
 fn autocorrelations(chain: &[f64]) -> Vec<f64> {
@@ -71,22 +78,20 @@ impl Trace<'_> {
         self.values.chunks(self.len)
     }
 
-    /// A thin line for each chain.
+    /// The legend's entry for each chain, and then its line. The first chains have the best colours, so they go on top.
     fn lines(&self, line: impl Fn(&[f64]) -> Vec<(f64, f64)>) -> impl Iterator<Item = Series> {
-        self.chains().enumerate().map(move |(chain, values)| {
-            let name =
-                if self.chains().len() > MOST_NAMED { String::new() } else { format!("chain {}", chain + 1) };
-            Series::line(line(values)).colour(Colour::nth(chain)).label(name)
-        })
+        let named = 0..if self.chains().len() > MOST_NAMED { 0 } else { self.chains().len() };
+        let entries = named
+            .map(|chain| Series::line([]).colour(Colour::nth(chain)).label(format!("chain {}", chain + 1)));
+        let lines = self.chains().enumerate().rev();
+        entries.chain(lines.map(move |(chain, values)| Series::line(line(values)).colour(Colour::nth(chain))))
     }
 
     fn mixing(&self) -> String {
         let VariableSummary { rhat, ess_bulk, ess_tail, undefined, .. } = *self.variable;
-        let effective = count(ess_bulk.min(ess_tail) as usize);
-        undefined.map_or_else(
-            || format!("R-hat {}, {effective} effective draws", rounded(rhat, -3)),
-            |why| why.to_string(),
-        )
+        let effective = count(ess_bulk.min(ess_tail).round() as usize);
+        undefined
+            .map_or_else(|| format!("R-hat {}, ESS {effective}", rounded(rhat, -3)), |why| why.to_string())
     }
 
     pub(super) fn histogram(&self) -> Plot {
@@ -94,7 +99,7 @@ impl Trace<'_> {
         with_interval(histogram(name, &self.values), name, [q5, median, q95])
     }
 
-    pub(super) fn history(&self, divergent: &[usize]) -> Plot {
+    pub(super) fn history(&self, trouble: &Trouble) -> Plot {
         let numbered = |values: &[f64]| (1..).map(f64::from).zip(values.iter().copied()).collect();
         let [foot, _] = extremes(self.values.iter().copied().filter(|value| value.is_finite()));
         Plot::new("draw", &self.variable.name)
@@ -103,15 +108,13 @@ impl Trace<'_> {
                 self.lines(numbered)
                     .map(|line| line.width(if self.len > 50 { 0.6 } else { 1.5 }).opacity(0.7)),
             )
-            .with_all(
-                divergences(divergent, |place| ((place % self.len + 1) as f64, foot))
-                    .map(|own| own.width(5.0)),
-            )
+            .with_all(trouble.dots(|place| ((place % self.len + 1) as f64, foot)).map(|own| own.width(5.0)))
     }
 
     pub(super) fn autocorrelation(&self) -> Plot {
         let lines = self.lines(|values| (0..).map(f64::from).zip(autocorrelations(values)).collect());
         Plot::new("lag", "autocorrelation")
+            .note(self.variable.undefined.map_or(String::new(), |why| why.to_string()))
             .with(Series::horizontal(0.0).colour(Colour::GREY))
             .with_all(lines.map(|line| line.width(1.2).opacity(0.8)))
             .y_range(f64::NEG_INFINITY, 1.0)
@@ -154,39 +157,39 @@ impl Trace<'_> {
             .title(&self.variable.name)
             .note(self.mixing())
             .y_names((1..=shares.len()).map(|chain| chain.to_string()))
-            .height((24.0 * shares.len() as f64).clamp(100.0, 600.0))
+            .height((24.0 * shares.len() as f64).clamp(160.0, 600.0))
             .with_all(bars)
             .with(even.colour(Colour::BLACK).width(0.8).dashed().label("perfect mixing"))
     }
 
     /// The ends of its axis in a scatter plot, whether that is logarithmic, and what it leaves out.
-    fn axis(&self, divergent: &[usize]) -> ([f64; 2], bool, Option<String>) {
+    fn axis(&self, trouble: &Trouble) -> ([f64; 2], bool, String) {
         let sorted = Sorted::new(self.values.iter().copied());
         // A funnel's neck can be seen only on a log scale.
-        let is_log = !divergent.is_empty()
+        let is_log = trouble.places().next().is_some()
             && sorted.quantile(0.0) > 0.0
             && self.variable.q95 > 10.0 * self.variable.q5;
-        let range = extremes(divergent.iter().map(|&place| self.values[place]).chain(sorted.bulk()));
-        let note = sorted.left_out(range, self.values.len()).filter(|_| !is_log);
-        let margin = if note.is_some() { 0.04 * (range[1] - range[0]) } else { f64::INFINITY };
-        (
-            [range[0] - margin, range[1] + margin],
-            is_log,
-            note.map(|note| format!("{note} in {}", self.variable.name)),
-        )
+        let range = extremes(trouble.places().map(|place| self.values[place]).chain(sorted.bulk()));
+        let (ends, note) =
+            sorted.confined(if is_log { [0.0, f64::INFINITY] } else { range }, self.values.len());
+        (ends, is_log, note.replacen(':', &format!(" in {}:", self.variable.name), 1))
     }
 
-    pub(super) fn against(&self, x: &Trace<'_>, divergent: &[usize]) -> Plot {
+    pub(super) fn against(&self, x: &Trace<'_>, trouble: &Trouble) -> Plot {
         let point = |place: usize| (x.values[place], self.values[place]);
         let (dots, is_few) = (spaced(0..self.values.len(), MOST_DOTS.0).map(point), self.values.len() < 200);
         let dots =
             Series::dots(dots).width(if is_few { 6.0 } else { 4.0 }).opacity(if is_few { 0.8 } else { 0.3 });
-        let ((across, is_x_log, x_note), (up, is_y_log, y_note)) = (x.axis(divergent), self.axis(divergent));
+        let ((across, is_x_log, x_note), (up, is_y_log, y_note)) = (x.axis(trouble), self.axis(trouble));
         let mut plot = Plot::new(&x.variable.name, &self.variable.name).with(dots.label("draws"));
-        plot =
-            plot.with_all(divergences(divergent, point)).x_range(across[0], across[1]).y_range(up[0], up[1]);
+        plot = plot
+            .note(x_note)
+            .note(y_note)
+            .with_all(trouble.dots(point))
+            .x_range(across[0], across[1])
+            .y_range(up[0], up[1]);
         plot = if is_x_log { plot.log_x() } else { plot };
-        x_note.into_iter().chain(y_note).fold(if is_y_log { plot.log_y() } else { plot }, Plot::note)
+        if is_y_log { plot.log_y() } else { plot }
     }
 }
 
@@ -233,7 +236,7 @@ pub(super) fn mixing(choice: &Choice<'_>) -> Plot {
 
 #[cfg(test)]
 mod tests {
-    use priorly_infer::diagnostics::Summary;
+
     use priorly_model::{Column, Role};
 
     use super::*;

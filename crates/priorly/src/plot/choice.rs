@@ -3,6 +3,11 @@
 use priorly_infer::diagnostics::{Undefined, VariableSummary};
 use priorly_model::Role;
 
+use super::bins::count;
+
+/// Elements that mix well are added to a choice only until it has so many.
+const FILLED: usize = 12;
+
 /// An element's variable: `z` for `z[1,2]`.
 pub(super) fn stem(name: &str) -> &str {
     name.split('[').next().unwrap_or(name)
@@ -19,6 +24,17 @@ fn trouble(variable: &VariableSummary) -> f64 {
         Some(_) if variable.role == Role::Parameter => f64::INFINITY,
         Some(Undefined::Constant) => -1.0,
         Some(_) => 0.0,
+    }
+}
+
+/// Adds those of the `candidates` that are new, until there are `most`.
+pub(super) fn extend<'a>(
+    places: &mut Vec<usize>,
+    candidates: impl IntoIterator<Item = &'a usize>,
+    most: usize,
+) {
+    for &place in candidates {
+        places.extend((places.len() < most && !places.contains(&place)).then_some(place));
     }
 }
 
@@ -90,9 +106,9 @@ impl<'a> Choice<'a> {
             leaders.by(|own| f64::from(!own.name.contains('[')) * 2.0 + f64::from(is_unknown(own.role)));
         let mut places = Vec::new();
         let first = worst.places.iter().take(most.div_ceil(4));
-        for &place in first.chain(&leaders.places).chain(&worst.places).chain(&varying.places) {
-            places.extend((places.len() < most && !places.contains(&place)).then_some(place));
-        }
+        let troubled = worst.places.iter().take_while(|&&place| trouble(&self.all[place]) > 1.0);
+        extend(&mut places, first.chain(&leaders.places).chain(troubled), most);
+        extend(&mut places, worst.places.iter().chain(&varying.places), most.min(FILLED));
         self.at(places).by(trouble)
     }
 
@@ -100,7 +116,7 @@ impl<'a> Choice<'a> {
     pub(super) fn remark(&self, all: &Choice<'_>) -> String {
         let (some, all) = (self.len(), all.len());
         if some < all {
-            format!("{some} of {} variables, the worst-mixing first", super::bins::count(all))
+            format!("{some} of {} variables, the worst-mixing first", count(all))
         } else {
             String::new()
         }

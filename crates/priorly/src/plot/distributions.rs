@@ -89,7 +89,7 @@ pub fn histogram(name: &str, sample: &[f64]) -> Plot {
     };
     let bins = Bins::new(range, most, is_whole);
     let plot = binned(name, bins, bins.counts(sample).into_iter().map(|count| count / sample.len() as f64));
-    sorted.left_out(range, sample.len()).into_iter().fold(plot, Plot::note)
+    plot.note(sorted.left_out(range, sample.len()))
 }
 
 /// Titles a distribution's plot, and marks its 5%, 50% and 95% quantiles.
@@ -97,6 +97,9 @@ pub(super) fn with_interval(plot: Plot, name: &str, quantiles @ [q5, median, q95
     let ([low, middle, high], plot) = (brief(quantiles), plot.title(name));
     if median.is_nan() {
         return plot;
+    }
+    if q5 == q95 {
+        return plot.note(format!("median {middle}"));
     }
     plot.note(format!("median {middle}, 90% in {low} to {high}"))
         .with(

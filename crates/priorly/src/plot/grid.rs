@@ -101,10 +101,16 @@ impl<'a> GridView<'a> {
         let unknowns @ [_, _, ..] = &self.unknowns()[..] else { return Ok(None) };
         let names: Vec<&str> = unknowns.iter().map(|own| own.name.as_str()).collect();
         let (draws, count) = (self.0.draws(&names, usize::MAX)?, names.len());
-        let plots = (0..count * count).map(|place| match (place % count, place / count) {
-            (x, y) if x < y => Some(joint::plot([names[x], names[y]], [&draws[x], &draws[y]])),
-            (x, y) => (x == y).then(|| self.plot(unknowns[x])),
-        });
+        let ranges: Vec<[f64; 2]> = draws.iter().map(|own| joint::range(own)).collect();
+        let plot = |x: usize, y: usize| {
+            let own = if x == y {
+                self.plot(unknowns[x])
+            } else {
+                joint::plot([names[x], names[y]], [&draws[x], &draws[y]])
+            };
+            own.x_range(ranges[x][0], ranges[x][1])
+        };
+        let plots = (0..count).flat_map(|y| (0..count).map(move |x| (x <= y).then(|| plot(x, y))));
         Ok(Some(Figure::grid(count, plots)))
     }
 }

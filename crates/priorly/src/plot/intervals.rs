@@ -7,11 +7,12 @@ use priorly_plot::{Colour, Plot, Series};
 use super::bins::Sorted;
 use super::chains::traces;
 use super::choice::Choice;
+use super::distributions::fill;
 
 /// A forest plot has at most this many rows.
 pub(super) const MOST_ROWS: usize = 30;
 /// With more intervals than this along an axis, they merge into a band.
-pub(super) const MOST_APART: usize = 120;
+pub(super) const MOST_APART: usize = 50;
 
 pub(super) fn quantiles(variable: &VariableSummary) -> [f64; 3] {
     [variable.q5, variable.median, variable.q95]
@@ -21,18 +22,13 @@ pub(super) fn quantiles(variable: &VariableSummary) -> [f64; 3] {
 pub(super) fn upright(slices: &[(f64, [f64; 3])], names: [&str; 2]) -> [Series; 2] {
     let medians = slices.iter().map(|&(x, [_, median, _])| (x, median));
     let (interval, median) = if slices.len() > MOST_APART {
-        (
-            Series::band(slices.iter().map(|&(x, [low, _, high])| (x, low, high))).opacity(0.35),
-            Series::line(medians).width(1.0),
-        )
+        let band = Series::band(slices.iter().map(|&(x, [low, _, high])| (x, low, high)));
+        (band.opacity(0.55), Series::line(medians).width(1.2))
     } else {
         let ends = slices.iter().map(|&(x, [low, _, high])| [(x, low), (x, high)]);
-        (
-            Series::segments(ends).width(1.5),
-            Series::dots(medians).width(if slices.len() > 50 { 4.0 } else { 7.0 }),
-        )
+        (Series::segments(ends).width(3.0), Series::dots(medians).width(7.0))
     };
-    [interval.colour(Colour::BLUE).label(names[0]), median.colour(Colour::BLUE).label(names[1])]
+    [interval.colour(fill()).label(names[0]), median.colour(Colour::BLUE).label(names[1])]
 }
 
 /// A named row for each variable, or for a long container, its elements from left to right.
@@ -53,6 +49,6 @@ pub(super) fn plot(draws: &Draws, choice: &Choice<'_>) -> Plot {
         .y_names(choice.variables().map(|own| &own.name))
         .height(19.0 * rows.len() as f64 + 10.0)
         .with(Series::segments(wide).colour(Colour::BLUE).width(1.5).label("90% interval"))
-        .with(Series::segments(narrow).colour(Colour::BLUE.paler(0.4)).width(6.0).label("50% interval"))
+        .with(Series::segments(narrow).colour(fill()).width(6.0).label("50% interval"))
         .with(Series::dots(medians).colour(Colour::BLUE).width(9.0).label("median"))
 }

@@ -7,8 +7,9 @@ use super::bins::{Bins, Sorted, are_whole, around};
 const CELLS: usize = 120;
 /// Each region's share of the mass, and how pale it is.
 const REGIONS: [(f64, f64); 4] = [(0.95, 0.82), (0.8, 0.58), (0.5, 0.3), (0.2, 0.0)];
-/// Draws that are spread over more cells are noisier, and are smoothed once more for each so many.
-const CELLS_PER_PASS: usize = 600;
+/// The fewer draws a cell has, the more often it is smoothed: about this many divided by its draws, up to a limit.
+const SMOOTH_DRAWS: usize = 330;
+const MOST_PASSES: usize = 40;
 
 fn cells(draws: &[f64]) -> Bins {
     let sorted = Sorted::new(draws.iter().copied());
@@ -46,12 +47,17 @@ fn tally(draws: [&[f64]; 2]) -> ([Bins; 2], Vec<f64>) {
         draws[0].iter().zip(draws[1]).filter_map(|(&x, &y)| Some(across.of(x)? * up.count + up.of(y)?));
     places.for_each(|cell| counts[cell] += 1.0);
     let spread = fullest(&counts, 0.9 * draws[0].len() as f64).map_or(0, |own| own.0);
-    for _ in 0..=spread / CELLS_PER_PASS {
+    for _ in 0..=(SMOOTH_DRAWS * spread / draws[0].len().max(1)).min(MOST_PASSES) {
         for (bins, stride) in [(across, up.count), (up, 1)].into_iter().filter(|own| !own.0.is_whole) {
             counts = smoothed(&counts, bins.count, stride);
         }
     }
     ([across, up], counts)
+}
+
+/// The ends of a variable's axis.
+pub(super) fn range(draws: &[f64]) -> [f64; 2] {
+    cells(draws).ends()
 }
 
 pub(super) fn plot(names: [&str; 2], draws: [&[f64]; 2]) -> Plot {

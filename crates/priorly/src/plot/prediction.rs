@@ -27,7 +27,7 @@ const MOST_CHECKS: usize = 4;
 const MOST_PLOTS: usize = 9;
 
 fn data_dots(points: impl IntoIterator<Item = (f64, f64)>) -> Series {
-    Series::dots(points).colour(Colour::ORANGE).label("data")
+    Series::dots(points).colour(Colour::BLACK).label("data")
 }
 
 /// The data's histogram, with the predicted count in each bin.
@@ -44,7 +44,8 @@ fn by_value(name: &str, data: &[f64], predicted: &[f64]) -> Plot {
     } else {
         (data.len() as f64).sqrt().clamp(6.0, 30.0)
     };
-    let bins = Bins::new(range, most as usize, is_whole);
+    // The least datum is at an edge, so that predictions beyond a bound that the data keep are seen to be.
+    let bins = Bins::new(range, most as usize, is_whole).with_edge_below(sorted.bulk()[0]);
     let replicates: Vec<Vec<f64>> = predicted.chunks(data.len()).map(|own| bins.counts(own)).collect();
     let slice = |(bin, centre): (usize, f64)| {
         let counts = Sorted::new(replicates.iter().map(|own| own[bin]));
@@ -52,9 +53,9 @@ fn by_value(name: &str, data: &[f64], predicted: &[f64]) -> Plot {
     };
     let plot = Plot::new(name, "count")
         .title(name)
-        .with(bins.series(bins.counts(data)).colour(Colour::ORANGE).opacity(0.55).label("data"))
+        .with(bins.series(bins.counts(data)).colour(Colour::GREY.paler(0.55)).label("data"))
         .with_all(upright(&bins.centres().enumerate().map(slice).collect::<Vec<_>>(), LEGEND));
-    sorted.left_out(bins.ends(), data.len()).into_iter().fold(plot, Plot::note)
+    plot.note(sorted.left_out(bins.ends(), data.len()))
 }
 
 /// Each datum, with its own predicted interval.
@@ -77,8 +78,13 @@ fn by_element(name: &str, data: &[f64], predicted: &Choice<'_>) -> Plot {
         spaced(pairs.iter().enumerate(), MOST_DATA).map(|(place, own)| (place as f64 + 1.0, own)).collect();
     let some =
         if shown.len() < data.len() { format!(", and {} are drawn", shown.len()) } else { String::new() };
+    let (values, ends) = (Sorted::new(data.iter().copied()), pairs.iter().flat_map(|own| own.0));
+    let range = extremes(ends.filter(|end| end.is_finite()).chain(values.bulk()));
+    let ([low, high], left_out) = values.confined(range, data.len());
     Plot::new(if is_sorted { "element, in the order of the predictions" } else { "element" }, name)
         .note(format!("{} of {} are within their intervals{some}", count(inside), count(data.len())))
+        .note(left_out)
+        .y_range(low, high)
         .with_all(upright(&shown.iter().map(|(x, own)| (*x, own.0)).collect::<Vec<_>>(), LEGEND))
         .with(data_dots(shown.iter().map(|(x, own)| (*x, own.1))).width(if shown.len() > 50 {
             3.5
@@ -98,7 +104,7 @@ pub(super) fn checks(draws: &Draws, summary: &Summary, data: &[(String, Tensor)]
     });
     for (name, data, group) in matched.take(MOST_CHECKS) {
         if let [datum] = data[..] {
-            let rule = Series::vertical(datum).colour(Colour::ORANGE).width(3.0).label("data");
+            let rule = Series::vertical(datum).width(3.0).label("data");
             plots.extend(
                 traces(draws, &group)
                     .iter()

@@ -2,12 +2,12 @@
 
 use priorly_infer::diagnostics::{Summary, VariableSummary};
 use priorly_infer::{Draws, Fit, Infer, PredictSettings, StepKind, Unknowns};
-use priorly_model::{Model, Role};
+use priorly_model::{About, Model, Role, Statement};
 use priorly_plot::{Cell, Figure, Report, Table, Text, rounded};
 use priorly_stan::suggest;
 
-use super::chains::{self, Trace, divergent, traces};
-use super::choice::{Choice, is_unknown, stem};
+use super::chains::{self, Trace, Trouble, traces};
+use super::choice::{Choice, extend, is_unknown, stem};
 use super::prediction::{CHECK_CAPTION, checks};
 use super::tables::{MOST_ROWS, abridged, leading_place, small_bins};
 use super::{View, intervals, tiled, triangle};
@@ -17,9 +17,12 @@ use crate::error::Error;
 const MOST_SHOWN: usize = 6;
 const MOST_PAIRED: usize = 4;
 /// The rows of a report's table, when there are too many variables for all.
-const MOST_REPORTED: usize = 24;
-/// A report simulates the data from so many draws at most, and not at all if that would make more numbers than this.
-const SIMULATED: (usize, usize) = (200, 2_000_000);
+const MOST_REPORTED: usize = 30;
+/// A report simulates the data from as many draws, within these limits, as make about so many numbers.
+const SIMULATED_DRAWS: (usize, usize) = (64, 400);
+const SIMULATED_NUMBERS: usize = 300_000;
+/// More data than this are not simulated.
+const MOST_SIMULATED: usize = 30_000;
 
 /// Shows draws from a posterior. Its main figure has each variable's histogram, trace and autocorrelation.
 ///
@@ -186,22 +189,21 @@ impl<'a> SampleView<'a> {
         })
     }
 
-    /// Each unknown against each other, with the divergent draws marked, unless there is only one variable.
-    /// Of many, it shows those in which the divergences gather.
+    /// Each unknown against each other, with divergences and stalls marked, unless there is only one variable.
+    /// Of many, it shows those in which these gather.
     pub fn pairs(&self) -> Option<Figure> {
-        let (divergent, mut choice) = (divergent(self.draws), self.choice.clone());
+        let (trouble, mut choice) = (Trouble::of(self.draws, self.summary), self.choice.clone());
         if !self.is_named {
             let all = choice.preferring(2, |own| is_unknown(own.role));
             let lean = |own: &VariableSummary| (own.troubled_rank - 0.5).abs().max(0.0);
-            let leaning = all.such_that(|own| divergent.len() > 4 && lean(own) > 0.25).by(lean).places;
+            let leaning =
+                all.such_that(|own| trouble.places().nth(4).is_some() && lean(own) > 0.25).by(lean).places;
             let mut places: Vec<usize> = leaning.into_iter().take(2).collect();
-            for place in all.that_matter(MOST_PAIRED).places {
-                places.extend((places.len() < MOST_PAIRED && !places.contains(&place)).then_some(place));
-            }
+            extend(&mut places, &all.that_matter(MOST_PAIRED).places, MOST_PAIRED);
             choice = all.at(places);
         }
         let shown = traces(self.draws, &choice);
-        triangle(shown.len(), |x, y| shown[y].against(&shown[x], &divergent))
+        triangle(shown.len(), |x, y| shown[y].against(&shown[x], &trouble))
     }
 
     /// The spread of the energy beside that of its changes, unless NUTS was not used.
@@ -213,12 +215,18 @@ impl<'a> SampleView<'a> {
     fn checks(&self) -> Option<Figure> {
         let model = self.model?;
         checks(self.draws, self.summary, model.data()).or_else(|| {
-            let largest = model.data().iter().map(|own| own.1.size()).max()?;
-            let each = SIMULATED.0.min(SIMULATED.1 / largest.max(1)) / self.draws.chains().max(1);
+            let size = |statement: &Statement| match &statement.about {
+                About::Variate(variate) if variate.is_known() => variate.size() * variate.rows(),
+                _ => 0,
+            };
+            let observed = Some(model.statements().iter().map(size).sum())
+                .filter(|own| (1..=MOST_SIMULATED).contains(own))?;
+            let draws = (SIMULATED_NUMBERS / observed).clamp(SIMULATED_DRAWS.0, SIMULATED_DRAWS.1);
+            let few = self.draws.thinned(draws.div_ceil(self.draws.chains().max(1)));
             let seed = Some(self.fit.map_or(0, |fit| fit.seed));
             let settings =
                 PredictSettings { simulate: true, seed, threads: Some(1), ..PredictSettings::default() };
-            let few = (each * self.draws.chains() >= SIMULATED.0 / 5).then(|| self.draws.thinned(each))?;
+
             // Many a model can't be simulated, and its report is whole without this figure.
             let prediction = model.predict(Unknowns::From(&few), &settings).ok()?;
             checks(&prediction.draws, &prediction.summary, model.data())
@@ -235,9 +243,9 @@ impl View for SampleView<'_> {
     }
 
     fn figure(&self) -> Result<Figure, Error> {
-        let ((shown, title), divergent) = (self.shown(MOST_SHOWN), divergent(self.draws));
+        let ((shown, title), trouble) = (self.shown(MOST_SHOWN), Trouble::of(self.draws, self.summary));
         let plots =
-            shown.iter().flat_map(|own| [own.histogram(), own.history(&divergent), own.autocorrelation()]);
+            shown.iter().flat_map(|own| [own.histogram(), own.history(&trouble), own.autocorrelation()]);
         Ok(Figure::grid(3, plots).title(title))
     }
 
@@ -248,7 +256,7 @@ impl View for SampleView<'_> {
             .heading("The posterior")
             .figure(self.figure()?, "Each variable's distribution, its draws in order, and how soon they forget their past. Healthy chains overlap, and their autocorrelation soon falls to 0.")
             .figure(is_many.then(|| self.forest()), "Medians and intervals.")
-            .figure(self.pairs(), "Draws of two variables at a time. Divergences that gather in one place mark a region that the sampler can't explore.")
+            .figure(self.pairs(), "Draws of two variables at a time. Divergences or stalls that gather in one place mark a region that the sampler can't explore.")
             .figure(self.checks(), CHECK_CAPTION)
             .heading("The chains")
             .figure(self.ranks(), "All the draws are ranked together. If the chains agree, each has an even share of every rank.")

@@ -4,7 +4,7 @@ use priorly_infer::{ModeVariable, Optimum};
 use priorly_model::Tensor;
 use priorly_plot::{Table, Text, rounded, significant};
 
-use super::bins::{Bins, around, extremes};
+use super::bins::{Bins, are_whole, around, extremes};
 use super::choice::stem;
 
 /// A longer table shows only the first few elements of each variable, and its worst one.
@@ -43,15 +43,17 @@ pub(super) fn leading_place(sd: f64, q5: f64, median: f64, q95: f64) -> i32 {
 /// The 5%, 50% and 95% quantiles, to two digits of their spread.
 pub(super) fn brief(quantiles @ [q5, median, q95]: [f64; 3]) -> [String; 3] {
     let place = leading_place(f64::NAN, q5, median, q95) - if q5 == q95 { 3 } else { 1 };
-    quantiles
-        .map(|value| rounded(value, if super::bins::are_whole(&quantiles) { place.max(0) } else { place }))
+    let place = if are_whole(&quantiles) { place.max(0) } else { place };
+    quantiles.map(|value| {
+        rounded(if value.abs() < 0.5 * 10f64.powi(place) { 0.0 } else { value }, place).replace('-', "−")
+    })
 }
 
 /// The bins of a histogram in a table, for a variable with these quantiles and values.
 pub(super) fn small_bins(q5: f64, q95: f64, values: &[f64]) -> Bins {
     let [low, high] = around(q5, q95, 0.5);
     let near = values.iter().copied().filter(|value| value.is_finite() && (low..=high).contains(value));
-    Bins::new(extremes(near), SMALL_BINS, super::bins::are_whole(values))
+    Bins::new(extremes(near), SMALL_BINS, are_whole(values))
 }
 
 /// An optimum, as the command prints it.

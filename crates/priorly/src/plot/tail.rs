@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::tail::{Answer, Comparison, FamilyFit, Question, Sizes};
 
 /// The data are shown from no further than this factor below the lowest xmin.
-const BODY: f64 = 1000.0;
+const BODY: f64 = 40.0;
 /// Of the data within one cell of a lattice that has this many each way, one is drawn.
 const CELLS: f64 = 90.0;
 /// A normal's 90% interval reaches so many standard deviations each way.
@@ -60,11 +60,14 @@ impl<'a> TailView<'a> {
         let items = |share: f64| tail.count as f64 * share + self.answer.above_xmax as f64;
         let band: Vec<_> =
             fit.band(highest)?.into_iter().map(|(size, shares)| (size, shares.map(items))).collect();
-        let (colour, label) =
-            if fit.is_ruled_out() { (Colour::RED, "fit, ruled out") } else { (Colour::BLUE, "fit") };
+        let (colour, labels) = if fit.is_ruled_out() {
+            (Colour::RED, ["ruled out", ""])
+        } else {
+            (Colour::BLUE, ["fit", "90% band"])
+        };
         let line = Series::line(band.iter().map(|&(size, [_, median, _])| (size, median)))
             .colour(colour)
-            .label(label);
+            .label(labels[0]);
         let verdict = match (tables::p_value(fit.p_value).replace('<', "< "), fit.is_ruled_out()) {
             _ if fit.p_value.is_none() => "not tested".to_owned(),
             (p, is_ruled_out) => {
@@ -90,14 +93,14 @@ impl<'a> TailView<'a> {
             .log_x()
             .log_y()
             .x_range(data[0].0 / 1.3, highest)
-            .y_range(0.1, 2.0 * data[0].1)
+            .y_range(0.2, 2.0 * data[0].1)
             .height(210.0)
             .with(Series::vertical(tail.xmin).colour(Colour::GREY).dashed().label("xmin"))
             .with_all(target)
             .with(
                 Series::band(band.iter().map(|&(size, [low, _, high])| (size, low, high)))
                     .colour(colour)
-                    .label("90% band"),
+                    .label(labels[1]),
             )
             .with(dots.label("data"))
             .with(line.width(1.6)))
