@@ -98,6 +98,12 @@ pub(super) fn cell_edges(values: &[f64]) -> Vec<f64> {
     [&[end(values[0], inner.first())], &inner[..], &[end(values[values.len() - 1], inner.last())]].concat()
 }
 
+/// Each of `count` bins of width 1 that an interval reaches, and its share of the interval.
+pub(super) fn overlaps(from: f64, to: f64, count: usize) -> impl Iterator<Item = (usize, f64)> {
+    let share = move |start: f64| ((to.min(start + 1.0) - from.max(start)) / (to - from)).min(1.0);
+    (from as usize..count.min(to.ceil() as usize)).map(move |bin| (bin, share(bin as f64)))
+}
+
 impl Bins {
     /// At most so many bins. A range that is one point gets one bin, and one that is NaN gets none.
     pub(super) fn new([low, high]: [f64; 2], most: usize, is_whole: bool) -> Bins {
@@ -166,9 +172,7 @@ impl Bins {
         let mut masses = vec![0.0; self.count];
         for (cell, mass) in cell_edges(pmf.values()).windows(2).zip(pmf.masses()) {
             let [from, to] = [cell[0], cell[1]].map(|edge| (edge - self.low) / self.width);
-            for (bin, total) in masses.iter_mut().enumerate().take(to.ceil() as usize).skip(from as usize) {
-                *total += mass * ((to.min(bin as f64 + 1.0) - from.max(bin as f64)) / (to - from)).min(1.0);
-            }
+            overlaps(from, to, self.count).for_each(|(bin, share)| masses[bin] += mass * share);
         }
         masses
     }

@@ -4,7 +4,7 @@ use priorly_infer::Draws;
 use priorly_infer::diagnostics::{Summary, VariableSummary};
 use priorly_plot::{Colour, Plot, Series, rounded};
 
-use super::bins::{Bins, Sorted, count, extremes};
+use super::bins::{Bins, Sorted, count, extremes, overlaps};
 use super::choice::Choice;
 use super::distributions::{fill, histogram, with_interval};
 
@@ -128,8 +128,7 @@ impl Trace<'_> {
         for ties in order.chunk_by(|&a, &b| self.values[a].total_cmp(&self.values[b]).is_eq()) {
             let [from, to] =
                 [before, before + ties.len()].map(|rank| (rank * RANK_BINS) as f64 / order.len() as f64);
-            for bin in from as usize..to.ceil() as usize {
-                let share = (to.min(bin as f64 + 1.0) - from.max(bin as f64)) / (to - from);
+            for (bin, share) in overlaps(from, to, RANK_BINS) {
                 ties.iter().for_each(|&draw| {
                     shares[draw / self.len][bin] += share * RANK_BINS as f64 / self.len as f64
                 });
