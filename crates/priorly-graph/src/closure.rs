@@ -12,19 +12,34 @@ use crate::opaque::{Call, Derivatives, Failure, Opaque};
 const STEP: f64 = 6e-6;
 
 type Value = Arc<dyn Fn(&[f64]) -> f64 + Send + Sync>;
+type Batch = Arc<dyn Fn(&[f64], &mut [f64]) + Send + Sync>;
 type Gradient = Arc<dyn Fn(&[f64], &mut [f64]) + Send + Sync>;
 
 /// A function of numbers that can't be written as an expression. It is never called with a NaN.
 #[derive(Clone)]
 pub struct Closure {
     value: Value,
+    batch: Option<Batch>,
     gradient: Option<Gradient>,
 }
 
 impl Closure {
     /// A function whose derivatives will be estimated by differences, unless they are given.
     pub fn new(value: impl Fn(&[f64]) -> f64 + Send + Sync + 'static) -> Closure {
-        Closure { value: Arc::new(value), gradient: None }
+        Closure { value: Arc::new(value), batch: None, gradient: None }
+    }
+
+    /// [`Closure::new`] for a function that is costly to call. It fills its second argument with its
+    /// value at each of many points, which lie end to end in its first.
+    pub fn in_batches(values: impl Fn(&[f64], &mut [f64]) + Send + Sync + 'static) -> Closure {
+        let batch: Batch = Arc::new(values);
+        let values = batch.clone();
+        let one = move |point: &[f64]| {
+            let mut value = [0.0];
+            values(point, &mut value);
+            value[0]
+        };
+        Closure { batch: Some(batch), ..Closure::new(one) }
     }
 
     /// Gives a function that fills its second argument with the derivative in each number of its first.
@@ -43,8 +58,32 @@ impl Closure {
         over_distinct_rows(args, |args, rows| Expr::opaque(self.clone(), args, rows))
     }
 
-    fn at(&self, point: &[f64]) -> f64 {
-        if point.iter().any(|number| number.is_nan()) { f64::NAN } else { (self.value)(point) }
+    /// Serves a `function` of each row, which takes this closure's values from its second argument. For a
+    /// batch it runs first to list the points that it wants, and is told that each has the value 0.
+    fn serve(&self, call: Call<'_>, function: impl Fn(&mut [f64], &mut dyn FnMut(&[f64]) -> f64) -> f64) {
+        let Call { level, lanes, args, result, .. } = call;
+        let mut pass = |value: &mut dyn FnMut(&[f64]) -> f64| {
+            let mut at = |point: &[f64]| {
+                if point.iter().any(|number| number.is_nan()) { f64::NAN } else { value(point) }
+            };
+            Call { level, lanes, args, result: &mut *result, rngs: &mut [] }
+                .by_row(1, |point, own| own[0] = function(point, &mut at));
+        };
+        let Some(batch) = &self.batch else { return pass(&mut |point| (self.value)(point)) };
+        let mut points = Vec::new();
+        pass(&mut |point| {
+            points.extend_from_slice(point);
+            0.0
+        });
+        let mut values = vec![0.0; points.len() / args.len()];
+        if !values.is_empty() {
+            batch(&points, &mut values);
+        }
+        // A function may ask for a point that it didn't list, once it sees the real values.
+        let mut listed = points.chunks(args.len()).zip(values).peekable();
+        pass(&mut |point| {
+            listed.next_if(|own| own.0 == point).map_or_else(|| (self.value)(point), |own| own.1)
+        });
     }
 }
 
@@ -88,7 +127,7 @@ impl Call<'_> {
 
 impl Opaque for Closure {
     fn evaluate(&self, call: Call<'_>) -> Result<(), Failure> {
-        call.by_row(1, |point, value| value[0] = self.at(point));
+        self.serve(call, |point, at| at(point));
         Ok(())
     }
 
@@ -142,18 +181,18 @@ struct Difference {
 
 impl Opaque for Difference {
     fn evaluate(&self, call: Call<'_>) -> Result<(), Failure> {
-        call.by_row(1, |point, slope| {
+        self.closure.serve(call, |point, value| {
             let x = point[self.position];
             let step = STEP * if self.is_scale && x > 0.0 { x } else { x.abs().max(1.0) };
             let mut at = |x: f64| {
                 point[self.position] = x;
-                self.closure.at(point)
+                value(point)
             };
-            slope[0] = match (at(x - step), at(x + step)) {
+            match (at(x - step), at(x + step)) {
                 (below, above) if below.is_finite() && above.is_finite() => (above - below) / (2.0 * step),
                 (below, _) if below.is_finite() => (at(x) - below) / step,
                 (_, above) => (above - at(x)) / step,
-            };
+            }
         });
         Ok(())
     }
