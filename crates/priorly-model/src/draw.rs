@@ -6,13 +6,14 @@ use priorly_graph::{Call, Expr, Failure, Level, Opaque, Rng};
 
 use crate::distribution::Distribution;
 use crate::error::{Error, Result};
-use crate::family::Generator;
+use crate::family::{BatchGenerator, Generator};
 use crate::tensor::{Tensor, as_rows, from_rows, over_items};
 
 /// Draws items, one after another. Its arguments are whether to draw, and then the parameters; each
 /// holds one item for all, or one for each. What is not drawn is NaN.
 struct Draw {
     generator: Generator,
+    batch_generator: Option<BatchGenerator>,
     /// The size of an item of each parameter.
     sizes: Vec<usize>,
     item_size: usize,
@@ -29,6 +30,7 @@ impl Opaque for Draw {
             }
             let (is_wanted, parameters) = own.split_first().expect("there is a mask");
             let mut views: Vec<&[f64]> = parameters.iter().map(Vec::as_slice).collect();
+            let (mut waiting, mut rows) = (Vec::new(), Vec::new());
             for (item, draw) in draws.chunks_mut(self.item_size).enumerate() {
                 for ((view, values), &size) in views.iter_mut().zip(parameters).zip(&self.sizes) {
                     if values.len() > size {
@@ -36,9 +38,17 @@ impl Opaque for Draw {
                     }
                 }
                 let is_wanted = is_wanted[item.min(is_wanted.len() - 1)] != 0.0;
-                if !is_wanted || (self.generator)(rng, &views, draw).is_none() {
+                if is_wanted && self.batch_generator.is_some() {
+                    waiting.push(item);
+                    rows.extend(views.iter().copied().flatten());
+                } else if !is_wanted || (self.generator)(rng, &views, draw).is_none() {
                     draw.fill(f64::NAN);
                 }
+            }
+            if let Some(generator) = self.batch_generator.as_ref().filter(|_| !waiting.is_empty()) {
+                let mut batch = vec![0.0; waiting.len()];
+                generator(rng, &rows, &mut batch);
+                waiting.into_iter().zip(batch).for_each(|(item, draw)| draws[item] = draw);
             }
             result.iter_mut().skip(lane).step_by(lanes).zip(&draws).for_each(|(to, draw)| *to = *draw);
         }
@@ -96,7 +106,12 @@ impl Distribution {
     fn items(&self, is_wanted: &Expr, count: usize, now: &RefCell<Option<&mut Rng>>) -> Result<Expr> {
         let (sizes, item_size) =
             (self.args.iter().map(Tensor::size).collect(), self.shapes()?.1.iter().product());
-        let draw = Draw { generator: self.generator()?, sizes, item_size };
+        let draw = Draw {
+            generator: self.generator()?,
+            batch_generator: self.law().batch_generator(),
+            sizes,
+            item_size,
+        };
         let parameters = self.args.iter().map(|arg| arg.flat().unwrap_or_else(|_| from_rows(arg, count)));
         let args: Vec<Expr> = std::iter::once(is_wanted.clone()).chain(parameters).collect();
         match now.borrow_mut().as_deref_mut().filter(|_| count * item_size > 0) {

@@ -40,6 +40,9 @@ impl Slot {
 /// Fills its last argument with one draw, given one valid item of each parameter.
 pub(crate) type Generator = Arc<dyn Fn(&mut Rng, &[&[f64]], &mut [f64]) -> Option<()> + Send + Sync>;
 
+/// Fills its last argument with independent draws of one number, given a row of valid parameters for each.
+pub(crate) type BatchGenerator = Arc<dyn Fn(&mut Rng, &[f64], &mut [f64]) + Send + Sync>;
+
 /// What a family can say of its member `own`. [`Distribution`] works out numerically what is `None`.
 pub(crate) trait Law: Send + Sync {
     /// The shape of one draw, given one item of each argument.
@@ -67,6 +70,11 @@ pub(crate) trait Law: Send + Sync {
     /// A generator for `own`, whose arguments are single items.
     fn generator(&self, _own: &Distribution) -> Result<Option<Generator>> {
         Ok(None)
+    }
+
+    /// A generator that costs less for many draws together than one by one.
+    fn batch_generator(&self) -> Option<BatchGenerator> {
+        None
     }
 
     /// Whether its density is a mass at some values of a continuous variate, and so can't be integrated.

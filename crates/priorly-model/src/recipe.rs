@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use priorly_graph::Expr;
+use priorly_graph::{Expr, Rng};
 
 use crate::distribution::{Distribution, Tail};
 use crate::domain::Domain;
 use crate::error::{Error, Result};
-use crate::family::{Family, Generator, Law, Slot};
+use crate::family::{BatchGenerator, Family, Generator, Law, Slot};
 use crate::numeric::{Runner, Template};
 use crate::tensor::{Tensor, over_items};
 
@@ -24,6 +24,7 @@ pub(crate) enum Formula {
 #[derive(Clone)]
 pub(crate) enum Sampler {
     Code(Generator),
+    Batch(BatchGenerator),
     /// Gives an expression that holds random draws.
     Traced(OfItems<Result<Tensor>>),
 }
@@ -54,6 +55,16 @@ impl Recipe {
         Recipe::of(name, variate, parameters, Formula::Itemwise(Arc::new(log_density)))
     }
 
+    /// A family of one number whose parameters are single numbers, with this log density of each row.
+    pub fn elementwise(
+        name: &str,
+        variate: Slot,
+        parameters: Vec<Slot>,
+        log_density: impl Fn(&[Expr]) -> Expr + Send + Sync + 'static,
+    ) -> Recipe {
+        Recipe::of(name, variate, parameters, Formula::Elementwise(Arc::new(log_density)))
+    }
+
     pub(crate) fn of(name: &str, variate: Slot, parameters: Vec<Slot>, log_density: Formula) -> Recipe {
         let (name, log_tails) = (name.to_owned(), [None, None]);
         Recipe {
@@ -82,6 +93,30 @@ impl Recipe {
     ) -> Recipe {
         self.log_tails[tail as usize] = Some(Formula::Itemwise(Arc::new(formula)));
         self
+    }
+
+    /// [`Recipe::log_tail`] for an [elementwise](Recipe::elementwise) family. It is used only inside the support.
+    pub fn elementwise_log_tail(
+        mut self,
+        tail: Tail,
+        formula: impl Fn(&[Expr]) -> Expr + Send + Sync + 'static,
+    ) -> Recipe {
+        self.log_tails[tail as usize] = Some(Formula::Elementwise(Arc::new(formula)));
+        self
+    }
+
+    /// Gives the lowest and highest values that the parameters allow.
+    pub fn bounds(self, bounds: impl Fn(&[Tensor]) -> [Tensor; 2] + Send + Sync + 'static) -> Recipe {
+        Recipe { bounds: Some(Arc::new(bounds)), ..self }
+    }
+
+    /// Gives an [elementwise](Recipe::elementwise) family a generator that is costly to call. It fills its last
+    /// argument with independent draws, given a row of valid parameters for each, end to end.
+    pub fn draw_in_batches(
+        self,
+        draw: impl Fn(&mut Rng, &[f64], &mut [f64]) + Send + Sync + 'static,
+    ) -> Recipe {
+        Recipe { sampler: Some(Sampler::Batch(Arc::new(draw))), ..self }
     }
 
     /// Gives one draw, as an expression in the parameters and in other distributions' draws.
@@ -165,10 +200,21 @@ impl Law for Recipe {
         self.is_periodic
     }
 
+    fn batch_generator(&self) -> Option<BatchGenerator> {
+        if let Some(Sampler::Batch(generator)) = &self.sampler { Some(generator.clone()) } else { None }
+    }
+
     fn generator(&self, own: &Distribution) -> Result<Option<Generator>> {
         match &self.sampler {
             None => Ok(None),
             Some(Sampler::Code(generator)) => Ok(Some(generator.clone())),
+            Some(Sampler::Batch(generator)) => {
+                let generator = generator.clone();
+                Ok(Some(Arc::new(move |rng, args, value| {
+                    generator(rng, &args.concat(), value);
+                    Some(())
+                })))
+            }
             Some(Sampler::Traced(draw)) => {
                 let template = Template::of(&own.args);
                 let (draw, (_, item)) = (draw(&template.args)?, own.shapes()?);
