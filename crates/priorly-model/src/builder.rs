@@ -18,7 +18,8 @@ fn attempt<T>(
     stage: Stage,
     call: impl FnOnce(&mut Model, &Context) -> Result<T>,
 ) -> Result<T> {
-    let (context, mark) = (Context::at(Origin::caller(), stage), model.mark());
+    let in_rust = Origin::caller();
+    let (context, mark) = (Context::at(model.caller.clone().unwrap_or(in_rust), stage), model.mark());
     let (unknowns, outputs) = (model.unknowns.len(), model.outputs.len());
     let result =
         call(model, &context).and_then(|result| model.refuse_draws_since(mark, unknowns).map(|()| result));
@@ -42,6 +43,11 @@ impl Model {
         Model::default()
     }
 
+    /// For bindings: says where, in another language, the builder's next calls are written.
+    pub fn set_caller(&mut self, origin: Origin) {
+        self.caller = Some(origin);
+    }
+
     /// A density that holds a forecast would change at random, which no sampler can follow.
     fn refuse_draws_since(&self, mark: Mark, unknowns: usize) -> Result<()> {
         if self.outputs.iter().all(|output| output.role != Role::Generated) {
@@ -61,21 +67,41 @@ impl Model {
     /// element of the prior's arguments.
     #[track_caller]
     pub fn param(&mut self, name: &str, prior: Distribution) -> Result<Expr> {
-        self.with_prior(name, None, prior)
+        self.with_prior(name, None, prior.support(), prior)
     }
 
     /// Adds `count` unknowns, each with this prior.
     #[track_caller]
     pub fn params(&mut self, name: &str, count: usize, prior: Distribution) -> Result<Expr> {
-        self.with_prior(name, Some(count), prior)
+        self.with_prior(name, Some(vec![count]), prior.support(), prior)
+    }
+
+    /// Adds an `array` of unknowns, each with this prior, that are confined to a `domain` within its
+    /// support, such as [`Domain::Ordered`].
+    #[track_caller]
+    pub fn params_in(
+        &mut self,
+        name: &str,
+        array: &[usize],
+        domain: Domain,
+        prior: Distribution,
+    ) -> Result<Expr> {
+        self.with_prior(name, Some(array.to_vec()), domain, prior)
     }
 
     #[track_caller]
-    fn with_prior(&mut self, name: &str, count: Option<usize>, prior: Distribution) -> Result<Expr> {
+    fn with_prior(
+        &mut self,
+        name: &str,
+        array: Option<Vec<usize>>,
+        domain: Domain,
+        prior: Distribution,
+    ) -> Result<Expr> {
         attempt(self, Stage::Density, |model, context| {
-            let (array, item) = prior.shapes()?;
-            let array = count.map_or(array, |count| vec![count]);
-            let value = model.add_unknown(context, name, &array, &item, prior.support())?;
+            let (own_array, item) = prior.shapes()?;
+            let shape = [array.unwrap_or(own_array).as_slice(), &item].concat();
+            let (array, item) = shape.split_at(shape.len().saturating_sub(item.len().max(domain.rank())));
+            let value = model.add_unknown(context, name, array, item, domain)?;
             let naming = naming(name, &prior);
             model.add_observation(context, prior, value.clone(), Some(Domain::real().ends()), &naming)?;
             value.flat()

@@ -25,6 +25,8 @@ pub struct Model {
     pub(crate) warnings: Vec<String>,
     pub(crate) summaries: Vec<DataSummary>,
     pub(crate) opener: Opener,
+    /// Where the builder's calls are written, if that is not in Rust.
+    pub(crate) caller: Option<Origin>,
 }
 
 #[derive(Clone)]
