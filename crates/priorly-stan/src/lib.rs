@@ -28,6 +28,7 @@ use std::sync::Arc;
 
 pub use data::Data;
 use executor::{Opening, execute};
+pub use library::elementwise_formula;
 use priorly_model::{Model, OpenModel, Result, Source};
 pub use suggest::suggest;
 

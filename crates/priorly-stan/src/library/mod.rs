@@ -61,6 +61,15 @@ pub(crate) fn builtins(name: &str) -> impl Iterator<Item = &'static Builtin> {
     })
 }
 
+/// The formula of the function or operator of this name that works on each element of so many arguments.
+pub fn elementwise_formula(name: &str, arguments: usize) -> Option<fn(&[Expr]) -> Expr> {
+    let takes = |signature: &str| signature.split(' ').take_while(|word| *word != ">").count() == arguments;
+    builtins(name).find_map(|builtin| match builtin.meaning {
+        Meaning::Each(formula) if takes(builtin.signatures) => Some(formula),
+        _ => None,
+    })
+}
+
 /// Every name that can be called.
 pub(crate) fn names() -> impl Iterator<Item = String> {
     let words = all()
