@@ -53,6 +53,11 @@ impl Draws {
         draws
     }
 
+    /// Each chain's draws, as [`Draws::new`] takes them.
+    pub fn rows(&self) -> &[Vec<f64>] {
+        &self.chains
+    }
+
     /// Each chain's draws, for the sampler to extend.
     pub(crate) fn tables(&mut self) -> &mut [Vec<f64>] {
         &mut self.chains
@@ -117,7 +122,7 @@ impl Draws {
     }
 
     /// The names of the columns before the variables.
-    pub(crate) fn statistics(&self) -> &[String] {
+    pub fn statistics(&self) -> &[String] {
         &self.statistics
     }
 

@@ -69,7 +69,7 @@ impl Distribution {
     }
 
     /// For each item, whether its arguments are in their ranges.
-    pub(crate) fn validity(&self) -> Result<Tensor> {
+    pub fn validity(&self) -> Result<Tensor> {
         let is_valid = |items: &[Tensor]| {
             let mut failures = Expr::from(0.0);
             for (item, slot) in items.iter().zip(self.family.parameters()) {
@@ -107,7 +107,7 @@ impl Distribution {
     }
 
     /// The shapes of the array of draws that the arguments call for, and of each draw.
-    pub(crate) fn shapes(&self) -> Result<(Vec<usize>, Vec<usize>)> {
+    pub fn shapes(&self) -> Result<(Vec<usize>, Vec<usize>)> {
         let args = self.ranked_args()?;
         let mut array: Vec<usize> = Vec::new();
         let mut items = Vec::new();

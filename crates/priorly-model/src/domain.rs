@@ -157,7 +157,7 @@ impl Domain {
     }
 
     /// Not 0 in the rows of `value` that lie in an interval whose bounds are single numbers.
-    pub(crate) fn holds(&self, value: &Expr) -> Expr {
+    pub fn holds(&self, value: &Expr) -> Expr {
         let conditions = self.conditions(&Tensor::scalar(value)).unwrap_or_default();
         conditions.iter().fold(Expr::from(1.0), |all, condition| all.and(condition.failures().not()))
     }

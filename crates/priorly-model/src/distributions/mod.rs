@@ -70,9 +70,9 @@ use std::sync::LazyLock;
 use crate::{Distribution, Family, Tensor};
 
 macro_rules! families {
-    ($($(#[$doc:meta])* $name:ident($($parameter:ident),*);)+) => {
+    ($(#[doc = $doc:literal] $name:ident($($parameter:ident),*);)+) => {
         $(
-            $(#[$doc])*
+            #[doc = $doc]
             pub fn $name($($parameter: impl Into<Tensor>),*) -> Distribution {
                 static FAMILY: LazyLock<Family> = LazyLock::new($name::family);
                 let args: Vec<Tensor> = vec![$($parameter.into()),*];
@@ -82,6 +82,9 @@ macro_rules! families {
 
         /// The names of all the built-in families.
         pub const NAMES: &[&str] = &[$(stringify!($name)),+];
+
+        /// A sentence on each of [`NAMES`].
+        pub const DESCRIPTIONS: &[&str] = &[$($doc.trim_ascii()),+];
 
         /// The built-in family of this name.
         pub fn by_name(name: &str) -> Option<Family> {

@@ -190,6 +190,11 @@ impl OpenModel {
         !self.observed.is_empty()
     }
 
+    /// The names of the open variables.
+    pub fn observed(&self) -> impl Iterator<Item = &str> {
+        self.observed.iter().map(|variable| variable.name.as_str())
+    }
+
     /// Whether the model has an output in this role.
     pub fn reports(&self, role: Role) -> bool {
         self.model.outputs.iter().any(|output| output.role == role)

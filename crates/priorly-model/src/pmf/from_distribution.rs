@@ -11,7 +11,7 @@ const MOST_VALUES: f64 = 1e8;
 
 impl Distribution {
     /// Fails unless every argument is known and in its range.
-    pub(crate) fn validate(&self) -> Result<()> {
+    pub fn validate(&self) -> Result<()> {
         if !self.args.iter().all(Tensor::is_known) {
             return Err(Error::new(format!(
                 "{}'s arguments must be numbers here, not unknowns",

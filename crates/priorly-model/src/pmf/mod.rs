@@ -182,6 +182,16 @@ impl<V: Value> Pmf<V> {
         self.values.iter().zip(self.log_masses.iter().copied())
     }
 
+    /// The support of the continuous distribution that it stands for, if it is known to be a grid.
+    pub fn continuum(&self) -> Option<(f64, f64)> {
+        self.continuum
+    }
+
+    /// The same masses, as a grid for a continuous distribution with this support, or for none.
+    pub fn with_continuum(self, continuum: Option<(f64, f64)>) -> Self {
+        Pmf { continuum, ..self }
+    }
+
     /// The value with the most mass, or the least of several.
     pub fn mode(&self) -> &V {
         self.log_items()

@@ -135,27 +135,27 @@ impl<V: Value> Suite<V> {
         let axes = self.values[0].coordinates().len();
         let along = |axis: usize| {
             let marginal = self.map(|value| value.coordinates()[axis]).expect("its values are valid");
-            let (values, name) = (
-                marginal.values(),
-                if axes == 1 {
-                    "the hypothesis".to_owned()
-                } else {
-                    format!("number {} of the hypothesis", axis + 1)
-                },
-            );
-            let is_counting =
-                values[0].fract() == 0.0 && values.windows(2).all(|pair| pair[1] - pair[0] == 1.0);
-            // Without a prior's support to go by, a grid that stops at 0, or at 1 from above 0, is taken to mean it.
-            let is_unit = values[0] >= 0.0 && values[values.len() - 1] <= 1.0;
-            let guess = (
-                if values[0] >= 0.0 { 0.0 } else { f64::NEG_INFINITY },
-                if is_unit { 1.0 } else { f64::INFINITY },
-            );
-            let limits =
-                self.continuum.or((values.len() >= FEWEST_GRID_POINTS && !is_counting).then_some(guess));
-            limits.map_or(Vec::new(), |limits| marginal.grid_warnings(&name, limits))
+            marginal.with_continuum(self.continuum).hypothesis_warnings((axes > 1).then_some(axis))
         };
         (0..axes).flat_map(along).collect()
+    }
+}
+
+impl Pmf {
+    /// What is wrong with these hypotheses, or with this one `axis` of them, if they seem to be a grid.
+    pub fn hypothesis_warnings(&self, axis: Option<usize>) -> Vec<String> {
+        let values = self.values();
+        let name =
+            axis.map_or("the hypothesis".to_owned(), |axis| format!("number {} of the hypothesis", axis + 1));
+        let is_counting = values[0].fract() == 0.0 && values.windows(2).all(|pair| pair[1] - pair[0] == 1.0);
+        // Without a prior's support to go by, a grid that stops at 0, or at 1 from above 0, is taken to mean it.
+        let is_unit = values[0] >= 0.0 && values[values.len() - 1] <= 1.0;
+        let guess = (
+            if values[0] >= 0.0 { 0.0 } else { f64::NEG_INFINITY },
+            if is_unit { 1.0 } else { f64::INFINITY },
+        );
+        let limits = self.continuum.or((values.len() >= FEWEST_GRID_POINTS && !is_counting).then_some(guess));
+        limits.map_or(Vec::new(), |limits| self.grid_warnings(&name, limits))
     }
 }
 

@@ -39,6 +39,13 @@ pub(crate) fn over_items(
     item_by_item(args, function)
 }
 
+impl Tensor {
+    /// Applies a function to each item, which is the last `rank` dimensions, and stacks the results.
+    pub fn map_items(&self, rank: usize, function: impl Fn(&Tensor) -> Result<Tensor>) -> Result<Tensor> {
+        Ok(over_items(&[(self, rank)], |items| Ok(vec![function(&items[0])?]))?.remove(0))
+    }
+}
+
 /// [`over_items`] with one call for each item, of which there must be some.
 pub(crate) fn item_by_item(
     args: &Ranked<'_>,
