@@ -12,6 +12,7 @@ use std::io::Write;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
+pub use commands::results;
 use priorly::Error;
 
 /// How a command ended. The numbers are its exit codes.

@@ -38,6 +38,15 @@ pub struct Learnt {
     pub is_capped: bool,
 }
 
+impl Learnt {
+    /// What to tell whoever gave a history of so many `periods`.
+    pub fn warning(&self, periods: usize) -> Option<String> {
+        self.is_capped.then(|| format!(
+            "the history's {periods} counts show little or no spread beyond Poisson's, so the prior's shape is capped at their total plus 0.5; its mean is theirs"
+        ))
+    }
+}
+
 fn require(name: &str, value: f64, holds: bool, requirement: &str) -> Result<(), Error> {
     if holds && value.is_finite() {
         Ok(())

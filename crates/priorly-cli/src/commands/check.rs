@@ -25,7 +25,8 @@ pub(crate) fn check(input: &ModelInput, shared: &Shared) -> Result<Outcome, Erro
     Ok(if findings.problems.is_empty() { Outcome::Success } else { Outcome::Untrusted })
 }
 
-fn as_json(Findings { problems, warnings, unchecked }: &Findings, seed: u64) -> Value {
+/// What the command prints with `--json`.
+pub fn as_json(Findings { problems, warnings, unchecked }: &Findings, seed: u64) -> Value {
     let entry = |own: &ModelError| {
         let place = own.origin().map_or(String::new(), |origin| format!("{origin}: "));
         json!({ "line": own.origin().map(|origin| origin.line), "message": place + own.message() })

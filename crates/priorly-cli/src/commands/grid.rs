@@ -27,7 +27,8 @@ pub(crate) fn grid(arguments: &Grid, shared: &Shared) -> Result<Outcome, Error> 
     )
 }
 
-fn as_json(fit: &GridFit) -> Value {
+/// What the command prints with `--json`.
+pub fn as_json(fit: &GridFit) -> Value {
     let variable =
         |GridVariable { name, mean, sd, q5, median, q95, error, mcse_mean, marginal, .. }: &GridVariable| {
             let marginal = marginal

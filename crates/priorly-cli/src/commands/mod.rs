@@ -26,6 +26,16 @@ pub(crate) use tail::{TailArguments, tail};
 use crate::arguments::Shared;
 use crate::{Outcome, print, tell};
 
+/// The commands' results, for other programs that give the same ones.
+pub mod results {
+    pub use super::check::as_json as findings_json;
+    pub use super::grid::as_json as grid_json;
+    pub use super::optimize::as_json as optimum_json;
+    pub use super::rate::as_json as rate_json;
+    pub use super::summary::as_json as summary_json;
+    pub use super::tail::json::as_json as tail_json;
+}
+
 impl Shared {
     fn seed(&self) -> Result<u64, Error> {
         Ok(self.seed.map_or_else(Settings::random_seed, Ok)?)

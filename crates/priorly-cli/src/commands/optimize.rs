@@ -25,7 +25,8 @@ pub(crate) fn optimize(arguments: &Optimize, shared: &Shared) -> Result<Outcome,
     )
 }
 
-fn as_json(optimum: &Optimum) -> Value {
+/// What the command prints with `--json`.
+pub fn as_json(optimum: &Optimum) -> Value {
     let variable =
         |ModeVariable { name, mode, sd }: &ModeVariable| (name.clone(), json!({ "mode": mode, "sd": sd }));
     json!({

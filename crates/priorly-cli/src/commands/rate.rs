@@ -55,16 +55,12 @@ fn prior(arguments: &Rate, warnings: &mut Vec<String>) -> Result<Belief, Error> 
         .collect::<Result<Vec<_>, _>>()?
         .concat();
     let learnt = Belief::from_history(&counts)?;
-    if learnt.is_capped {
-        warnings.push(format!(
-            "the history's {} counts show little or no spread beyond Poisson's, so the prior's shape is capped at their total plus 0.5; its mean is theirs",
-            counts.len()
-        ));
-    }
+    warnings.extend(learnt.warning(counts.len()));
     Ok(learnt.prior)
 }
 
-fn as_json(question: &Question, forecast: &Forecast, warnings: &[String]) -> Value {
+/// What the command prints with `--json`.
+pub fn as_json(question: &Question, forecast: &Forecast, warnings: &[String]) -> Value {
     let belief = |belief: Belief| json!({ "shape": belief.shape(), "rate": belief.rate() });
     let counts =
         |pmf: &Pmf| json!({ "mean": pmf.mean(), "sd": pmf.sd(), "pmf": pmf.masses().collect::<Vec<_>>() });

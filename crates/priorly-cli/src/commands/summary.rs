@@ -46,7 +46,8 @@ fn row(variable: &VariableSummary) -> Vec<String> {
     cells
 }
 
-pub(super) fn as_json(summary: &Summary, run: &[(&str, u64)], with_variables: bool) -> Value {
+/// What the command prints with `--json`.
+pub fn as_json(summary: &Summary, run: &[(&str, u64)], with_variables: bool) -> Value {
     let mut result = json!({
         "trusted": summary.is_trusted(),
         "chains": summary.chains,

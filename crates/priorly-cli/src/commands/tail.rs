@@ -1,6 +1,6 @@
 //! `tail`.
 
-mod json;
+pub(super) mod json;
 mod text;
 
 use std::path::PathBuf;

@@ -54,7 +54,8 @@ fn exceed(size: f64, answer: &Answer) -> Value {
     json!({ "size": size, "one": range(|own| own.one), "any": range(|own| own.any), "families": families.collect::<Map<_, _>>() })
 }
 
-pub(super) fn as_json(question: &Question, sizes: &Sizes, answer: &Answer) -> Value {
+/// What the command prints with `--json`.
+pub fn as_json(question: &Question, sizes: &Sizes, answer: &Answer) -> Value {
     let (conclusion, rival) = match answer.conclusion {
         Conclusion::PowerLaw => ("power_law", None),
         Conclusion::Rival(family) => ("rival", Some(family.name())),
