@@ -1,0 +1,28 @@
+//! NumPy's arrays to and from the engine's.
+
+use numpy::{PyArray1, PyArrayDyn, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
+use priorly::Tensor;
+use pyo3::prelude::*;
+
+pub(crate) type Array<'py> = PyReadonlyArrayDyn<'py, f64>;
+pub(crate) type NewArray<'py> = Bound<'py, PyArrayDyn<f64>>;
+
+/// The elements in row-major order, however they lie in memory.
+pub(crate) fn elements(array: &Array<'_>) -> Vec<f64> {
+    let view = array.as_array();
+    view.as_slice().map_or_else(|| view.iter().copied().collect(), <[f64]>::to_vec)
+}
+
+pub(crate) fn tensor(array: &Array<'_>) -> Tensor {
+    Tensor::new(array.shape(), elements(array))
+}
+
+pub(crate) fn array<'py>(py: Python<'py>, shape: &[usize], elements: Vec<f64>) -> PyResult<NewArray<'py>> {
+    PyArray1::from_vec(py, elements).reshape(shape)
+}
+
+/// The tensor's numbers, if they are known.
+pub(crate) fn known<'py>(py: Python<'py>, tensor: &Tensor) -> PyResult<Option<NewArray<'py>>> {
+    let numbers = tensor.flat().ok().and_then(|flat| Some(flat.known()?.into_owned()));
+    numbers.map(|numbers| array(py, tensor.shape(), numbers)).transpose()
+}

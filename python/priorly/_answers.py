@@ -1,0 +1,115 @@
+"""The results of `grid`, `optimize` and `check`."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from priorly._columns import Variable, variables
+from priorly._pmf import Pmf
+from priorly._results import Record, Result, Variables, with_nan
+from priorly.errors import InputError
+
+
+class _Elements(Variables[Any]):
+    @functools.cached_property
+    def _variables(self) -> Mapping[str, Variable]:
+        return variables(self._record["variables"])
+
+    def _gathered(self, name: str, pick: Callable[[Record], Any]) -> Any:
+        """What is picked from an element, or an array of it for a whole variable."""
+        elements = self._record["variables"]
+        if name in elements:
+            return pick(elements[name])
+        if name not in self._variables:
+            raise self._missing(name)
+        (positions, shape), ordered = self._variables[name], list(elements.values())
+        return np.reshape([pick(ordered[position]) for position in positions], shape)
+
+
+class Marginal:
+    """One number's posterior from a grid. What is undefined, such as a Cauchy's mean, is NaN."""
+
+    def __init__(self, figures: Record) -> None:
+        self._figures, self._masses = with_nan(figures), figures["marginal"]
+
+    def mean(self) -> float:
+        return float(self._figures["mean"])
+
+    def sd(self) -> float:
+        return float(self._figures["sd"])
+
+    def median(self) -> float:
+        return float(self._figures["median"])
+
+    def interval(self) -> tuple[float, float]:
+        """The 5% and 95% quantiles."""
+        return self._figures["q5"], self._figures["q95"]
+
+    def pmf(self) -> Pmf:
+        """Its distribution: on its own values if they are few, or else on a hundred even cells."""
+        if self._masses is None:
+            raise InputError("some of its values are infinite or NaN, so it has no distribution")
+        return Pmf(dict(zip(self._masses["values"], self._masses["masses"], strict=True)))
+
+    def __repr__(self) -> str:
+        low, high = self.interval()
+        return f"Marginal(mean={self.mean():.6g}, sd={self.sd():.6g}, interval=({low:.6g}, {high:.6g}))"
+
+
+class GridFit(_Elements):
+    """A posterior from a grid. `grid[name]` is a `Marginal`, or an array of them."""
+
+    def __getitem__(self, name: str) -> Any:
+        return self._gathered(name, Marginal)
+
+    @property
+    def log_evidence(self) -> float:
+        """The logarithm of the data's probability under the prior. If there is none, the error says why."""
+        if self._record["log_evidence"] is None:
+            raise InputError(f"there is no log evidence: {self._record['no_evidence_reason']}")
+        return float(self._record["log_evidence"])
+
+
+class Optimum(_Elements):
+    """The highest point that was found. `optimum[name]` is a number, or an array."""
+
+    def __getitem__(self, name: str) -> Any:
+        return self._gathered(name, lambda figures: with_nan(figures)["mode"])
+
+    def sd(self, name: str) -> Any:
+        """A variable's standard deviation under the normal approximation. It is NaN without `laplace=True`."""
+        return self._gathered(name, lambda figures: with_nan(figures)["sd"])
+
+    @property
+    def converged(self) -> bool:
+        """Whether the point is a finite mode."""
+        return self.trusted
+
+    @property
+    def log_density(self) -> float:
+        return float(with_nan(self._record)["log_density"])
+
+
+class Findings(Result):
+    """What `check` found. Each message names its line."""
+
+    def _messages(self, kind: str) -> list[str]:
+        return [finding["message"] for finding in self._record[kind]]
+
+    @property
+    def problems(self) -> list[str]:
+        """Mistakes, which make the results wrong."""
+        return self._messages("problems")
+
+    failures = problems
+
+    @property
+    def warnings(self) -> list[str]:
+        """What leaves the posterior right, but may not be meant."""
+        return self._messages("warnings")
+
+    @property
+    def not_checked(self) -> list[str]:
+        return self._messages("not_checked")
