@@ -7,7 +7,7 @@ use super::totals::TOLERANCE;
 use super::{Findings, number, short, when};
 use crate::distribution::{Distribution, Tail};
 use crate::error::Error;
-use crate::family::Generator;
+use crate::family::{BatchGenerator, Generator};
 
 const DRAWS: usize = 40_000;
 /// At how many of their quantiles the draws are compared with the density.
@@ -33,7 +33,7 @@ pub(super) fn compare(own: &Distribution, seed: u64, findings: &mut Findings) {
     }
     let mut subject = Subject { own, log_total, rng: Rng::seed_from_u64(seed) };
     if let Ok(inverting) = own.inverting_generator() {
-        let values = subject.draws(&inverting, TAIL_VALUES);
+        let values = subject.draws(&inverting, None, TAIL_VALUES);
         findings.problems.extend(
             [Tail::Lower, Tail::Upper].into_iter().filter_map(|tail| subject.wrong_tail(tail, &values)),
         );
@@ -53,18 +53,18 @@ pub(super) fn compare(own: &Distribution, seed: u64, findings: &mut Findings) {
 
 impl Subject<'_> {
     /// In order. A draw that fails counts as too large, which is the usual reason.
-    fn draws(&mut self, generator: &Generator, count: usize) -> Vec<f64> {
+    fn draws(&mut self, generator: &Generator, batch: Option<BatchGenerator>, count: usize) -> Vec<f64> {
         let args: Vec<Vec<f64>> =
             self.own.args.iter().map(|arg| arg.cells().filter_map(|cell| cell.number()).collect()).collect();
         let args: Vec<&[f64]> = args.iter().map(Vec::as_slice).collect();
-        let draw = |_| {
-            let mut value = [f64::NAN];
-            generator(&mut self.rng, &args, &mut value)
-                .map(|()| value[0])
-                .filter(|own| !own.is_nan())
-                .unwrap_or(f64::INFINITY)
-        };
-        let mut draws: Vec<f64> = (0..count).map(draw).collect();
+        let mut draws = vec![f64::NAN; count];
+        match batch {
+            Some(batch) => batch(&mut self.rng, &args.concat().repeat(count), &mut draws),
+            None => draws.chunks_mut(1).for_each(|draw| {
+                generator(&mut self.rng, &args, draw).unwrap_or_else(|| draw.fill(f64::NAN))
+            }),
+        }
+        draws.iter_mut().filter(|draw| draw.is_nan()).for_each(|draw| *draw = f64::INFINITY);
         draws.sort_by(f64::total_cmp);
         draws
     }
@@ -104,8 +104,10 @@ impl Subject<'_> {
     }
 
     fn wrong_generator(&mut self, generator: &Generator) -> Option<Error> {
-        let (mut draws, [low, high]) =
-            (self.draws(generator, DRAWS), self.own.support().ends().map(|end| number(Ok(end))));
+        let (mut draws, [low, high]) = (
+            self.draws(generator, self.own.law().batch_generator(), DRAWS),
+            self.own.support().ends().map(|end| number(Ok(end))),
+        );
         if self.may_be_cut() {
             draws.retain(|draw| (low..=high).contains(draw));
         }
