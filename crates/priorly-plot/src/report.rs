@@ -104,6 +104,11 @@ impl Report {
         self.and(&format!("<figure>{}{}</figure>\n", figure.svg(), element("figcaption", caption)))
     }
 
+    /// Its sections alone, with no title and no style, to stand inside another page.
+    pub fn fragment(&self) -> &str {
+        &self.body
+    }
+
     /// The whole page.
     pub fn html(&self) -> String {
         format!(

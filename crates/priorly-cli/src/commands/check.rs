@@ -36,7 +36,8 @@ pub fn as_json(Findings { problems, warnings, unchecked }: &Findings, seed: u64)
     json!({ "problems": problems, "warnings": warnings, "not_checked": unchecked, "seed": seed })
 }
 
-fn as_text(Findings { problems, warnings, unchecked }: &Findings, seed: u64) -> String {
+/// What the command prints.
+pub fn as_text(Findings { problems, warnings, unchecked }: &Findings, seed: u64) -> String {
     let kinds = [("problem", problems), ("warning", warnings), ("not checked", unchecked)];
     let entries =
         kinds.into_iter().flat_map(|(kind, list)| list.iter().map(move |own| format!("{kind}: {own}")));

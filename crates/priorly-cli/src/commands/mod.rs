@@ -28,7 +28,7 @@ use crate::{Outcome, print, tell};
 
 /// The commands' results, for other programs that give the same ones.
 pub mod results {
-    pub use super::check::as_json as findings_json;
+    pub use super::check::{as_json as findings_json, as_text as findings_text};
     pub use super::grid::as_json as grid_json;
     pub use super::optimize::as_json as optimum_json;
     pub use super::rate::as_json as rate_json;
