@@ -3,7 +3,8 @@
 use priorly::{Summary, VariableSummary};
 use serde_json::{Map, Value, json};
 
-pub(super) fn as_json(summary: &Summary, run: &[(&str, u64)], with_variables: bool) -> Value {
+/// What the command prints with `--json`.
+pub fn as_json(summary: &Summary, run: &[(&str, u64)], with_variables: bool) -> Value {
     let mut result = json!({
         "trusted": summary.is_trusted(),
         "chains": summary.chains,
