@@ -66,12 +66,18 @@ pub(crate) enum Command {
 pub(crate) struct ModelInput {
     /// A file in the Stan language
     pub model: PathBuf,
-    /// A file of data in Stan's JSON; can be repeated
+    /// A table in CSV, TSV or Parquet, or a file in Stan's JSON; can be repeated
     #[arg(long, value_name = "FILE")]
     pub data: Vec<PathBuf>,
     /// One value in JSON, such as N=3 or y=[1,0,1], which replaces any in the files; can be repeated
     #[arg(long, value_name = "NAME=VALUE")]
     pub set: Vec<String>,
+    /// Take a variable from a column of another name, or a matrix from several; can be repeated
+    #[arg(long, value_name = "NAME=COLUMN[,COLUMN]", value_parser = parse_list)]
+    pub column: Vec<(String, Vec<String>)>,
+    /// The labels that a bound counts, in order; can be repeated [default: alphabetical]
+    #[arg(long, value_name = "BOUND=LABEL,LABEL", value_parser = parse_list)]
+    pub labels: Vec<(String, Vec<String>)>,
     /// Folders in which to look for the files that the model includes
     #[arg(long, value_name = "FOLDERS", value_delimiter = ',')]
     pub include_paths: Vec<PathBuf>,
@@ -105,9 +111,12 @@ pub(crate) struct Sample {
     /// Make this many iterations for each draw that is kept
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub thin: usize,
-    /// Save the draws as CSV
+    /// Save the draws as CSV, or as Parquet if FILE ends in .parquet, with a checkpoint beside them
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Carry on from the checkpoint of --output; with more --draws, add to a run that has ended
+    #[arg(long, requires = "output")]
+    pub resume: bool,
     /// Save the draws in CmdStan's format, a file for each chain
     #[arg(long, value_name = "FOLDER")]
     pub stan_csv: Option<PathBuf>,
@@ -182,6 +191,9 @@ pub(crate) struct Predict {
     /// Give the log likelihood of each observation, as NAME_log_lik
     #[arg(long)]
     pub log_lik: bool,
+    /// Draw the effects of groups that the fit has not seen from their population
+    #[arg(long, conflicts_with = "prior")]
+    pub new_groups: bool,
     /// Save the predictions as CSV
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -257,5 +269,17 @@ impl std::str::FromStr for Numbers {
             .map(|field| field.parse().map_err(|_| format!("{field:?} is not a number")))
             .collect::<Result<_, _>>()
             .map(Numbers)
+    }
+}
+
+/// `NAME=` and then a row of CSV, in which an item that holds a comma is quoted.
+fn parse_list(text: &str) -> Result<(String, Vec<String>), String> {
+    let (name, items) = text.split_once('=').ok_or("it must have the form NAME=ITEM,ITEM")?;
+    let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(items.as_bytes());
+    let items: Vec<String> =
+        reader.headers().map_err(|error| error.to_string())?.iter().map(str::to_owned).collect();
+    match (0..items.len()).find(|&at| items[at].is_empty() || items[..at].contains(&items[at])) {
+        None if !items.is_empty() => Ok((name.trim().to_owned(), items)),
+        _ => Err("its items must be there, and must differ".to_owned()),
     }
 }

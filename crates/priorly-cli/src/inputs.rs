@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use priorly::files::{DrawsFile, parse_value, read_data, read_model_including};
-use priorly::{Data, Error, Model, ModelError, StanProgram, Tensor, suggest};
+use priorly::files::{DataSources, parse_value, read_data, read_model_including};
+use priorly::{Data, Error, Labels, Model, StanProgram, Tensor};
 
 use crate::arguments::ModelInput;
 
@@ -12,12 +12,12 @@ pub(crate) fn load_model(input: &ModelInput, seed: u64) -> Result<Model, Error> 
     Ok(program.bind(&data, seed)?)
 }
 
-/// The file for `output`, unless that is one of the model's files or of the `others` that are read.
-pub(crate) fn create_output(
+/// Fails if `output` is one of the model's files, or of the `others` that are read.
+pub(crate) fn check_output(
     output: Option<&Path>,
     input: &ModelInput,
     others: &[PathBuf],
-) -> Result<Option<DrawsFile>, Error> {
+) -> Result<(), Error> {
     if let Some(output) = output.and_then(|output| output.canonicalize().ok()) {
         let mut inputs = input.data.iter().chain([&input.model]).chain(others);
         if let Some(input) = inputs.find(|input| input.canonicalize().is_ok_and(|input| input == output)) {
@@ -27,25 +27,36 @@ pub(crate) fn create_output(
             )));
         }
     }
-    output.map(DrawsFile::create).transpose()
+    Ok(())
 }
 
 pub(crate) fn load(input: &ModelInput) -> Result<(StanProgram, Data), Error> {
+    load_with_labels(input, Vec::new(), false)
+}
+
+/// [`load`], with the labels of a fit, to which `new_groups` may be added.
+pub(crate) fn load_with_labels(
+    input: &ModelInput,
+    mut labels: Vec<Labels>,
+    new_groups: bool,
+) -> Result<(StanProgram, Data), Error> {
     let program = read_model_including(&input.model, &input.include_paths)?;
-    let (wanted, mut data) = (program.data_names().collect::<Vec<_>>(), Data::new());
-    input.data.iter().try_for_each(|path| read_data(path, &wanted, &mut data))?;
-    for setting in &input.set {
+    let value = |setting: &String| {
         let (name, value) = setting
             .split_once('=')
             .ok_or_else(|| Error::input(format!("`--set {setting}` must have the form NAME=VALUE")))?;
-        let name = name.trim();
-        if !wanted.contains(&name) {
-            return Err(ModelError::new(format!("`--set {setting}`: the model has no data called `{name}`"))
-                .help(suggest(name, &wanted))
-                .into());
-        }
-        data.insert(name, parse_value(name, value)?, Some("--set"));
-    }
+        Ok((name.trim().to_owned(), parse_value(name.trim(), value)?))
+    };
+    labels.retain(|own| program.data_names().any(|name| name == own.bound));
+    labels.extend(input.labels.iter().cloned().map(|(bound, names)| Labels {
+        bound,
+        count: names.len(),
+        names,
+    }));
+    let values = input.set.iter().map(value).collect::<Result<_, Error>>()?;
+    let data =
+        DataSources { files: input.data.clone(), values, columns: input.column.clone(), labels, new_groups }
+            .read(&program)?;
     Ok((program, data))
 }
 

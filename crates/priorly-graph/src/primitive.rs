@@ -116,8 +116,8 @@ primitives! { simd, y;
     Neg(x) cost 1: -x, -x, [(-1.0)];
     Recip(x) cost 5: x.recip(), 1.0 / x, [(-y.square())];
     Square(x) cost 1: x * x, x * x, [(2.0 * x)];
-    /// As in Stan, a root's slope at 0 is taken as 0, since what is under it has usually underflowed.
-    Sqrt(x) cost 8: x.sqrt(), x.sqrt(), [(y.eq(0.0).select(0.0, 0.5 / y))];
+    /// Its slope at 0 is kept finite, since what is under it has usually underflowed, and has a slope of 0.
+    Sqrt(x) cost 8: x.sqrt(), x.sqrt(), [(0.5 / y.max(1e-162))];
     MulAdd(a, b, c) cost 1: a.mul_add(b, c), a * b + c, [b, a, 1.0];
     MulSub(a, b, c) cost 1: a.mul_sub(b, c), a * b - c, [b, a, (-1.0)];
     SubMul(a, b, c) cost 1: (-a).mul_add(b, c), c - a * b, [(-b), (-a), 1.0];
@@ -152,7 +152,7 @@ primitives! { simd, y;
     Log1p(x) cost 12: math::log1p(x), x.ln_1p(), [((x + 1.0).recip())];
     Log1mExp(x) cost 40: math::log1m_exp(x), (-x.exp_m1()).ln(), [(-(-x).exp_m1().recip())];
     Pow(a, b) cost 200: each_pair(a, b, libm::pow), a.powf(b),
-        [(a.eq(0.0).and(b.lt(1.0)).select(0.0, b * a.pow(b - 1.0))), (y.guarded_mul(a.ln()))];
+        [(b * a.pow(b - 1.0).min(1e300)), (y.guarded_mul(a.ln()))];
 
     /// e^−|a − b|: the one exponential that `LogAddExp` and its derivatives share.
     Decay(a, b) cost 9: math::exp(-distance(a, b)), plain_decay(a, b), [_, _];

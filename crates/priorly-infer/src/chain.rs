@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use priorly_graph::Rng;
 use priorly_model::Reading;
+use serde::{Deserialize, Serialize};
 
 use crate::coroutines::Lanes;
 use crate::nuts::{Metric, Vector};
 use crate::streams::Stream;
 use crate::warmup::Window;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Chain {
     pub index: usize,
     pub rng: Rng,
@@ -20,12 +21,18 @@ pub(crate) struct Chain {
     pub position: Vector,
     pub gradient: Vector,
     pub log_density: f64,
+    /// Chains share these, so a checkpoint keeps them apart.
+    #[serde(skip, default = "no_metric")]
     pub metric: Arc<Metric>,
     pub step_size: f64,
     /// What it has seen in this window of the warm-up.
     pub window: Window,
     /// How many points each of the density's checks has rejected.
     pub rejections: Vec<u64>,
+}
+
+fn no_metric() -> Arc<Metric> {
+    Arc::new(Metric::diagonal(&[]))
 }
 
 impl Chain {

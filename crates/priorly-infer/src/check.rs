@@ -9,7 +9,7 @@ use crate::start::{first_tries, start_all};
 use crate::steps::Plan;
 use crate::streams::Stream;
 use crate::team::{Team, on_threads};
-use crate::warmup::Warmup;
+use crate::warmup::{Schedule, Warmup};
 
 const POINTS: usize = 8;
 /// The counted work that may go on probing coordinates, and the fewest that are probed.
@@ -35,7 +35,8 @@ pub(crate) fn check(model: &Model, seed: u64, threads: Option<usize>) -> Result<
         let dispersed = points(&team);
         let unconstrained = unconstrained(&plan, &dispersed[0])?;
         if model.dimension() > 0 && unconstrained.is_empty() && model.has_bounded_data() {
-            Warmup::new(&mut team, Stream::Metric.rng(seed), settings.target(0)).run()?;
+            let mut warmup = Warmup::new(Schedule::Adaptive, Stream::Metric.rng(seed), settings.target(0));
+            while warmup.advance(&mut team, usize::MAX)? > 0 {}
         }
         let typical = if unconstrained.is_empty() { points(&team) } else { Vec::new() };
         let mut findings = model.audit(&dispersed, &typical, seed);

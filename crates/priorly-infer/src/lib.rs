@@ -10,6 +10,7 @@ mod draws;
 mod error;
 mod grid;
 mod improper;
+mod journal;
 mod nuts;
 mod optimize;
 mod predict;
@@ -25,6 +26,7 @@ mod warmup;
 pub use draws::{Batch, Draws, SAMPLER_COLUMNS, Sink};
 pub use error::InferError;
 pub use grid::{GridFit, GridRange, GridSettings, GridVariable};
+pub use journal::{Journal, Progress};
 pub use optimize::{ModeVariable, OptimizeSettings, Optimum};
 pub use predict::{PredictSettings, Prediction, Unknowns, predict};
 use priorly_model::{Findings, Model, OpenModel};
@@ -39,6 +41,9 @@ pub trait Infer {
 
     /// [`Infer::sample`], which also gives the draws to a `sink` as they are made.
     fn sample_into(&self, settings: &Settings, sink: &mut dyn Sink) -> Result<Fit, InferError>;
+
+    /// [`Infer::sample`], which keeps its draws and its progress in a `journal`, and carries on from any that is there.
+    fn sample_with(&self, settings: &Settings, journal: &mut dyn Journal) -> Result<Fit, InferError>;
 
     /// Adds it up over a grid, if it has at most four unknowns. Check [`GridFit::is_trusted`] before using the results.
     fn grid(&self, settings: &GridSettings) -> Result<GridFit, InferError>;
@@ -56,11 +61,15 @@ pub trait Infer {
 
 impl Infer for Model {
     fn sample(&self, settings: &Settings) -> Result<Fit, InferError> {
-        run::sample(self, settings, None)
+        run::sample(self, settings, None, None)
     }
 
     fn sample_into(&self, settings: &Settings, sink: &mut dyn Sink) -> Result<Fit, InferError> {
-        run::sample(self, settings, Some(sink))
+        run::sample(self, settings, Some(sink), None)
+    }
+
+    fn sample_with(&self, settings: &Settings, journal: &mut dyn Journal) -> Result<Fit, InferError> {
+        run::sample(self, settings, None, Some(journal))
     }
 
     fn grid(&self, settings: &GridSettings) -> Result<GridFit, InferError> {

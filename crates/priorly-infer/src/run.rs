@@ -1,23 +1,26 @@
 //! A whole run: start, warm up, draw, judge, and then extend or restart if that is called for.
 
+mod keeping;
+
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use priorly_model::{DataSummary, Error, Model, Outputs, Printed, Rejection};
+use keeping::Pace;
+use priorly_model::{Error, Model, Outputs, Printed, Rejection};
 use rand::TryRng;
 use rayon::prelude::*;
 
 use crate::diagnostics::{Standard, Summary, too_many_divergences};
-use crate::draws::{Batch, Draws, SAMPLER_COLUMNS, Sink, summary_column};
+use crate::draws::{Batch, Draws, MOST_HELD, SAMPLER_COLUMNS, Sink, labels_column, summary_column};
 use crate::error::InferError;
 use crate::improper::runaway_coordinates;
-
+use crate::journal::{Course, Journal};
 use crate::settings::{Phase, Settings};
 use crate::start::start_all;
 use crate::steps::{Plan, StepKind};
 use crate::streams::Stream;
 use crate::team::{Group, Team, on_threads};
-use crate::warmup::Warmup;
+use crate::warmup::{Schedule, Warmup, Window};
 
 const DEFAULT_DRAWS: usize = 500;
 const MOST_DOUBLINGS: usize = 4;
@@ -50,10 +53,11 @@ pub struct Fit {
     pub is_interrupted: bool,
 }
 
-pub(crate) fn sample(
+pub(crate) fn sample<'b>(
     model: &Model,
     settings: &Settings,
-    sink: Option<&mut dyn Sink>,
+    sink: Option<&'b mut dyn Sink>,
+    journal: Option<&'b mut dyn Journal>,
 ) -> Result<Fit, InferError> {
     settings.validate()?;
     let seed = settings.seed.map_or_else(Settings::random_seed, Ok)?;
@@ -67,20 +71,29 @@ pub(crate) fn sample(
             )
             .into());
         }
-        let team = Team::new(&plan, &outputs, settings, seed);
-        let (draws, generated_failures) =
-            (no_draws(model, &outputs, settings), vec![0; outputs.rejections().len()]);
+        let interval = journal.as_ref().and_then(|own| own.interval());
+        if interval.is_some() && !plan.untransformed.is_empty() {
+            return Err(
+                Error::new("a step of your own has a state that can't be saved in a checkpoint").into()
+            );
+        }
+        let (team, (names, constants)): (_, (Vec<_>, _)) =
+            (Team::new(&plan, &outputs, settings, seed), recorded(model).unzip());
+        let statistics = SAMPLER_COLUMNS.map(str::to_owned).into_iter().chain(names).collect();
+        let draws = Draws::new(statistics, outputs.columns().to_vec(), vec![Vec::new(); settings.chains]);
+        let (course, pace) = (Course::default(), Pace::new(interval));
         Run {
             model: &plan.model,
             settings,
             seed,
             outputs: &outputs,
+            constants,
             team,
             sink,
+            journal,
+            pace,
             draws,
-            generated_failures,
-            printed: Printed::default(),
-            divergences: 0,
+            course,
         }
         .finish()
     })?
@@ -93,103 +106,106 @@ impl Settings {
     }
 }
 
-/// The summaries of the data that the draws record, so that predictions can tell if they have changed.
-fn recorded(model: &Model) -> impl Iterator<Item = &DataSummary> {
-    model.summaries().iter().filter(|summary| !summary.is_by_row)
-}
-
-fn no_draws(model: &Model, outputs: &Outputs, settings: &Settings) -> Draws {
-    let summaries = recorded(model).map(|summary| summary_column(&summary.name));
-    Draws::new(
-        SAMPLER_COLUMNS.map(str::to_owned).into_iter().chain(summaries).collect(),
-        outputs.columns().to_vec(),
-        vec![Vec::new(); settings.chains],
-    )
+/// The constant columns that record the data's summaries and labels, so that predictions can keep to them.
+fn recorded(model: &Model) -> impl Iterator<Item = (String, f64)> {
+    let summaries = model.summaries().iter().filter(|summary| !summary.is_by_row);
+    let labels = model.labels().iter().map(|own| (labels_column(own), own.count as f64));
+    summaries.map(|own| (summary_column(&own.name), own.value)).chain(labels)
 }
 
 struct Run<'a, 'b> {
     model: &'a Model,
     settings: &'a Settings,
     seed: u64,
-
     outputs: &'a Outputs,
+    /// The values of the recorded columns.
+    constants: Vec<f64>,
     team: Team<'a>,
     sink: Option<&'b mut dyn Sink>,
+    journal: Option<&'b mut dyn Journal>,
+    pace: Pace,
     draws: Draws,
-    /// How many draws have failed each check in the generated quantities.
-    generated_failures: Vec<u64>,
-    printed: Printed,
-    divergences: usize,
+    course: Course,
 }
 
 impl Run<'_, '_> {
-    fn width(&self) -> usize {
-        self.draws.statistics().len() + self.outputs.columns().len()
+    fn most_numbers(&self) -> usize {
+        if self.journal.is_some() { Settings::MOST_ON_DISK } else { Settings::MOST_NUMBERS }
     }
 
-    fn fits_in_memory(&self, draws: usize) -> bool {
-        draws.saturating_mul(self.settings.chains * self.width()) <= Settings::MOST_NUMBERS
+    fn has_room(&self, draws: usize) -> bool {
+        let each = draws.saturating_mul(self.settings.chains);
+        each <= Settings::MOST_DRAWS && each.saturating_mul(self.draws.width()) <= self.most_numbers()
+    }
+
+    fn first_goal(&self) -> usize {
+        self.settings.draws.unwrap_or(if self.course.improper.is_empty() {
+            DEFAULT_DRAWS
+        } else {
+            IMPROPER_DRAWS
+        })
     }
 
     fn finish(mut self) -> Result<Fit, InferError> {
-        let first_goal = self.settings.draws.unwrap_or(DEFAULT_DRAWS);
-        if !self.fits_in_memory(first_goal) {
-            let (chains, width, most) = (self.settings.chains, self.width(), Settings::MOST_NUMBERS);
-            return Err(Error::new(format!("{chains} chains of {first_goal} draws of {width} numbers are past the limit of {most} numbers")).into());
+        if !self.has_room(self.first_goal()) {
+            let (chains, draws, width) = (self.settings.chains, self.first_goal(), self.draws.width());
+            let (most, most_draws) = (self.most_numbers(), Settings::MOST_DRAWS);
+            return Err(Error::new(format!("{chains} chains of {draws} draws of {width} numbers are past the limit of {most} numbers, or of {most_draws} draws")).into());
         }
         let began = Instant::now();
-        let (mut warmup, warming) = (self.warm_up()?, began.elapsed());
-        let mut improper: Vec<String> = runaway_coordinates(self.team.plan, &self.team.chains())?
-            .into_iter()
-            .map(|i| self.model.coordinate_name(i))
-            .collect();
-        improper.dedup();
-        let is_hopeless = !improper.is_empty();
-        let first_goal =
-            self.settings.draws.unwrap_or(if is_hopeless { IMPROPER_DRAWS } else { DEFAULT_DRAWS });
+        if !self.resume()? {
+            start_all(&mut self.team, &self.settings.starts, self.seed)?;
+            let total = if self.model.dimension() == 0 { Some(0) } else { self.settings.warmup };
+            self.plan_warmup(total.map_or(Schedule::Adaptive, Schedule::Exactly));
+        }
+        self.warm_up()?;
+        let (warming, is_hopeless) = (began.elapsed(), !self.course.improper.is_empty());
 
-        let (mut goal, mut restarts, mut notes) = (first_goal, 0, Vec::new());
-        self.begin()?;
         let (mut summary, is_interrupted) = loop {
-            let may_restart = !is_hopeless && restarts < MOST_RESTARTS;
-            let is_interrupted = match self.draw_until(goal, may_restart) {
+            let may_restart = !is_hopeless && self.course.restarts.len() < MOST_RESTARTS;
+            let is_interrupted = match self.draw_until_goal(may_restart) {
                 Err(InferError::Interrupted) if !self.draws.is_empty() => true,
                 other => other.map(|()| false)?,
             };
             let standard = Standard {
                 is_strict: self.settings.draws.is_none(),
-                was_restarted: restarts > 0,
+                was_restarted: !self.course.restarts.is_empty(),
                 most_depth: self.settings.most_depth,
             };
-            let summary = Summary::in_current_pool(&self.draws, standard);
+            let (summary, goal) = (Summary::in_current_pool(&self.draws, standard), self.course.goal);
             if summary.is_rough && may_restart && !is_interrupted {
-                notes.push(restart_note(&summary));
-                (restarts, goal) = (restarts + 1, first_goal);
-                warmup += self.restart(self.settings.target(restarts))?;
+                self.course.restarts.push(restart_note(&summary));
+                self.team.chains_mut().for_each(|chain| chain.step_size *= RESTART_SHARE);
+                self.plan_warmup(Schedule::Shrinking(
+                    self.team.chains().iter().map(|own| own.step_size).collect(),
+                ));
+                self.warm_up()?;
                 continue;
             }
             let may_extend =
-                standard.is_strict && goal < first_goal << MOST_DOUBLINGS && self.fits_in_memory(2 * goal);
+                standard.is_strict && goal < self.first_goal() << MOST_DOUBLINGS && self.has_room(2 * goal);
             if is_interrupted || is_hopeless || !may_extend || !summary.needs_more_draws {
                 break (summary, is_interrupted);
             }
-            goal *= 2;
+            self.course.goal *= 2;
         };
+        if !is_interrupted {
+            self.save(None)?;
+        }
 
-        summary.warnings.splice(
-            0..0,
-            self.model
-                .warnings()
-                .iter()
-                .cloned()
-                .chain(self.printed.messages())
-                .chain(notes)
-                .chain(self.rejection_warnings()),
-        );
+        let printed = Printed(std::mem::take(&mut self.course.printed));
+        let notes = self
+            .model
+            .warnings()
+            .iter()
+            .cloned()
+            .chain(printed.messages())
+            .chain(self.course.restarts.clone());
+        summary.warnings.splice(0..0, notes.chain(self.rejection_warnings()));
         if is_hopeless {
             summary.failures = vec![format!(
                 "the posterior is probably improper in {}: the density doesn't fall however far the chains go. Add a proper prior, or bounds",
-                crate::diagnostics::some_of(&improper)
+                crate::diagnostics::some_of(&self.course.improper)
             )];
         }
         let steps = self.team.plan.steps.clone();
@@ -199,7 +215,7 @@ impl Run<'_, '_> {
             draws: self.draws,
             summary,
             seed: self.seed,
-            warmup,
+            warmup: self.course.warmup_iterations,
             steps,
             inverse_metrics,
             durations: [warming, began.elapsed() - warming],
@@ -207,60 +223,81 @@ impl Run<'_, '_> {
         })
     }
 
-    /// Starts and tunes the chains, and returns how many iterations that took.
-    fn warm_up(&mut self) -> Result<usize, InferError> {
-        start_all(&mut self.team, &self.settings.starts, self.seed)?;
-        let mut warmup = Warmup::new(&mut self.team, Stream::Metric.rng(self.seed), self.settings.target(0));
-        match self.settings.warmup {
-            _ if self.model.dimension() == 0 => {}
-            Some(total) => warmup.run_exactly(total)?,
-            None => warmup.run()?,
-        }
-        Ok(warmup.iterations)
+    fn plan_warmup(&mut self, schedule: Schedule) {
+        let target = self.settings.target(self.course.restarts.len());
+        self.course.warmup = Some(Warmup::new(schedule, Stream::Metric.rng(self.seed), target));
     }
 
-    /// Begins again with a smaller step, and returns how many iterations its tuning took.
-    fn restart(&mut self, target: f64) -> Result<usize, InferError> {
-        let mut retuning = Warmup::new(&mut self.team, Stream::Metric.rng(self.seed), target);
-        retuning.shrink_steps(RESTART_SHARE)?;
-        let iterations = retuning.iterations;
-        self.begin().map(|()| iterations)
+    /// Carries any warm-up to its end, after which the draws begin afresh.
+    fn warm_up(&mut self) -> Result<(), InferError> {
+        while let Some(warmup) = &mut self.course.warmup {
+            match warmup.advance(&mut self.team, self.pace.stride)? {
+                0 => {
+                    self.course.warmup_iterations += warmup.iterations;
+                    self.begin()?;
+                }
+                made => self.keep(made)?,
+            }
+        }
+        Ok(())
     }
 
     /// Forgets all draws so far.
     fn begin(&mut self) -> Result<(), InferError> {
-        (self.draws, self.divergences) = (no_draws(self.model, self.outputs, self.settings), 0);
-        self.generated_failures.fill(0);
-        self.printed = Printed::default();
-        self.team.chains_mut().for_each(|chain| chain.rejections.fill(0));
+        if self.course.restarts.is_empty() {
+            let runaways = runaway_coordinates(self.team.plan, &self.team.chains())?;
+            self.course.improper = runaways.into_iter().map(|own| self.model.coordinate_name(own)).collect();
+            self.course.improper.dedup();
+        }
+        let (goal, Course { warmup_iterations, improper, restarts, .. }) =
+            (self.first_goal(), std::mem::take(&mut self.course));
+        let generated_failures = vec![0; self.outputs.rejections().len()];
+        self.course =
+            Course { warmup_iterations, improper, restarts, goal, generated_failures, ..Course::default() };
+        self.draws.tables().iter_mut().for_each(Vec::clear);
+        self.draws.shelf.iter_mut().for_each(|shelf| shelf.extent.start = shelf.extent.end);
+        for chain in self.team.chains_mut() {
+            chain.rejections.fill(0);
+            chain.window = Window::default();
+        }
         Ok(self
             .sink
             .as_mut()
             .map_or(Ok(()), |sink| sink.begin(self.draws.statistics(), self.outputs.columns()))?)
     }
 
-    /// Draws batches until each chain has `goal` draws or, if it `may_restart`, too many have diverged.
-    fn draw_until(&mut self, goal: usize, may_restart: bool) -> Result<(), InferError> {
-        let chains = self.settings.chains;
+    /// Draws batches until each chain has enough or, if it `may_restart`, too many have diverged.
+    fn draw_until_goal(&mut self, may_restart: bool) -> Result<(), InferError> {
+        let (chains, goal, thinning) = (self.settings.chains, self.course.goal, self.settings.thinning);
         if let Some(monitor) = self.team.monitor {
-            let iterations = |draws: usize| (chains * draws).saturating_mul(self.settings.thinning);
+            let iterations = |draws: usize| (chains * draws).saturating_mul(thinning);
             monitor.plan(Phase::Sampling, iterations(self.draws.len()), iterations(goal));
         }
-        let most = (BATCH.0 / (chains * self.width())).max(BATCH.1);
-        while self.draws.len() < goal
-            && !(may_restart && too_many_divergences(self.divergences, goal * chains))
-        {
-            let left = goal - self.draws.len();
-            self.draw_batch(left.div_ceil(left.div_ceil(most)), goal)?;
+        let most = (BATCH.0 / (chains * self.draws.width())).max(BATCH.1);
+        while let left @ 1.. = goal.saturating_sub(self.draws.len()) {
+            if self.draws.len() >= self.course.batch_end {
+                if may_restart && too_many_divergences(self.course.divergences, goal * chains) {
+                    break;
+                }
+                self.course.batch_end = self.draws.len() + left.div_ceil(left.div_ceil(most));
+            }
+            let len =
+                (self.course.batch_end - self.draws.len()).min(left).min(self.pace.stride.div_ceil(thinning));
+            self.draw(len)?;
+            self.keep(len.saturating_mul(thinning))?;
         }
         Ok(())
     }
 
     /// If it is interrupted, it still keeps as many draws as every chain has made.
-    fn draw_batch(&mut self, len: usize, goal: usize) -> Result<(), InferError> {
-        let (first, width, model) = (self.draws.len(), self.width(), self.model);
+    fn draw(&mut self, len: usize) -> Result<(), InferError> {
+        let (shelved, width) = (self.draws.shelved(), self.draws.width());
+        let first = self.draws.len() - shelved;
         self.exchange_tables();
-        self.team.members_mut().for_each(|member| member.rows.reserve_exact((goal - first) * width));
+        let most_held =
+            if self.journal.is_some() { MOST_HELD / (self.settings.chains * width) } else { usize::MAX };
+        let room = (self.course.goal - shelved).min(most_held).saturating_sub(first).max(len);
+        self.team.members_mut().for_each(|member| member.rows.reserve_exact(room * width));
         let thinning = self.settings.thinning;
         let drawn = self.team.iterate(len.saturating_mul(thinning), None, |member, iteration, report| {
             member.has_diverged |= report.is_divergent;
@@ -280,7 +317,7 @@ impl Run<'_, '_> {
                 is_divergent,
                 report.energy,
             ]);
-            member.rows.extend(recorded(model).map(|summary| summary.value));
+            member.rows.extend(&self.constants);
             // The point waits in the place of its variables, which are never fewer.
             member.rows.extend_from_slice(chain.whole_point());
             member.rows.resize(end, 0.0);
@@ -295,21 +332,23 @@ impl Run<'_, '_> {
             .team
             .groups
             .par_iter_mut()
-            .map(|group| fill_variables(group, outputs, seed, first..end, width))
+            .map(|group| fill_variables(group, outputs, seed, shelved, first..end, width))
             .collect::<Result<_, _>>()?;
+        let mut all_printed = Printed(std::mem::take(&mut self.course.printed));
         for (failed, printed) in filled {
-            failed.into_iter().for_each(|check| self.generated_failures[check] += 1);
-            self.printed.extend(printed);
+            failed.into_iter().for_each(|check| self.course.generated_failures[check] += 1);
+            all_printed.extend(printed);
         }
+        self.course.printed = all_printed.0;
         self.exchange_tables();
 
         let batch = Batch {
-            first,
+            first: shelved + first,
             width,
             chains: self.draws.tables().iter().map(|rows| &rows[first * width..]).collect(),
         };
         let column = SAMPLER_COLUMNS.iter().position(|&name| name == "divergent__").expect("it is listed");
-        self.divergences +=
+        self.course.divergences +=
             batch.chains.iter().flat_map(|rows| rows.chunks(width)).filter(|row| row[column] != 0.0).count();
         self.sink.as_mut().map_or(Ok(()), |sink| sink.write(&batch))?;
         drawn
@@ -327,7 +366,7 @@ impl Run<'_, '_> {
         let mut warnings = by_line(self.team.plan.whole.rejections(), rejected, |count| {
             format!("{count} points were rejected")
         });
-        warnings.extend(generated_warnings(self.outputs, self.generated_failures.iter().copied()));
+        warnings.extend(generated_warnings(self.outputs, self.course.generated_failures.iter().copied()));
         warnings
     }
 }
@@ -363,11 +402,12 @@ pub(crate) fn by_line(
         .collect()
 }
 
-/// Computes the variables of a group's new `draws`, and returns the checks that failed in them and what they print.
+/// Computes the variables of a group's new `draws`, which come after those `shelved`, and returns the checks that failed in them and what they print.
 fn fill_variables(
     group: &mut Group<'_>,
     outputs: &Outputs,
     seed: u64,
+    shelved: usize,
     draws: std::ops::Range<usize>,
     width: usize,
 ) -> Result<(Vec<usize>, Printed), priorly_graph::Failure> {
@@ -380,11 +420,12 @@ fn fill_variables(
             let rows = start..draws.end.min(start + evaluator.lanes());
             for (lane, draw) in rows.clone().enumerate() {
                 evaluator.set_point(lane, &member.rows[draw * width + statistics..][..dimension]);
-                *evaluator.rng(lane) = Stream::Generated { chain: member.chain.index, draw }.rng(seed);
+                *evaluator.rng(lane) =
+                    Stream::Generated { chain: member.chain.index, draw: shelved + draw }.rng(seed);
             }
             evaluator.run()?;
             for (lane, row) in rows.enumerate() {
-                outputs.print(evaluator, lane, &mut printed);
+                outputs.print(evaluator, lane, [member.chain.index, shelved + row], &mut printed);
                 failed.extend(outputs.read(
                     evaluator,
                     lane,

@@ -56,8 +56,11 @@ impl Settings {
     const MOST_CHAINS: usize = 10_000;
     /// A transition keeps three states for each doubling, in at most 64 slots.
     const DEEPEST: u32 = 18;
-    /// The most numbers that a run may be asked to keep: 16 GB of them.
+    /// The most numbers that a run may be asked to keep in memory: 16 GB of them.
     pub(crate) const MOST_NUMBERS: usize = 2_000_000_000;
+    /// The same in a file, and the most draws of all chains, since each variable's are ranked in memory.
+    pub(crate) const MOST_ON_DISK: usize = 100 * Settings::MOST_NUMBERS;
+    pub(crate) const MOST_DRAWS: usize = 100_000_000;
 
     /// The defaults, with this seed.
     pub fn seeded(seed: u64) -> Settings {

@@ -20,6 +20,8 @@ pub(crate) enum Stream {
     Survey,
     /// The starting points of a pair of chains.
     Start(usize),
+    /// The elements that a saved draw lacks.
+    NewGroups(usize),
 }
 
 impl Stream {
@@ -30,6 +32,7 @@ impl Stream {
             Stream::Metric => [3, 0, 0],
             Stream::Forecast(draw) => [4, 0, draw],
             Stream::Prior(proposal) => [7, 0, proposal],
+            Stream::NewGroups(row) => [8, 0, row],
             Stream::Survey => [5, 0, 0],
             Stream::Start(pair) => [6, pair, 0],
         };

@@ -63,24 +63,26 @@ pub struct Outputs {
     prints: Vec<Print>,
 }
 
-/// The first few messages of each line that prints.
-#[derive(Default)]
-pub struct Printed(BTreeMap<(String, usize), Vec<String>>);
+/// The first few messages of each line that prints, each with its chain and its draw.
+#[derive(Clone, Default)]
+pub struct Printed(pub BTreeMap<String, Vec<([usize; 2], String)>>);
 
 impl Printed {
     const MOST: usize = 10;
 
-    /// Adds the messages that came later.
-    pub fn extend(&mut self, later: Printed) {
-        for (line, messages) in later.0 {
+    /// Adds the messages of other draws.
+    pub fn extend(&mut self, other: Printed) {
+        for (line, messages) in other.0 {
             let own = self.0.entry(line).or_default();
-            own.extend(messages.into_iter().take(Printed::MOST - own.len()));
+            own.extend(messages);
+            own.sort_by_key(|message| message.0);
+            own.truncate(Printed::MOST);
         }
     }
 
     /// Each message, with its place.
     pub fn messages(&self) -> impl Iterator<Item = String> {
-        self.0.values().flatten().cloned()
+        self.0.iter().flat_map(|(line, own)| own.iter().map(move |message| format!("{line}: {}", message.1)))
     }
 }
 
@@ -172,7 +174,7 @@ impl Model {
             let mut evaluator = Evaluator::new(outputs.program.clone(), 1);
             evaluator.set_point(0, point);
             evaluator.run()?;
-            outputs.print(&evaluator, 0, &mut printed);
+            outputs.print(&evaluator, 0, [0, 0], &mut printed);
         }
         Ok(printed)
     }
@@ -194,9 +196,7 @@ impl Model {
                     own.domain.fixes(&own.item, position % own.item.iter().product::<usize>())
                 });
                 Column {
-                    name: element_name(
-                        &output.name,
-                        &output.shape,
+                    name: output.element_name(
                         output.positions.as_ref().map_or(position, |own| own[position] as usize),
                     ),
                     role: if is_fixed { Role::Fixed } else { output.role },
@@ -231,7 +231,10 @@ impl Model {
     pub fn coordinate_name(&self, coordinate: usize) -> String {
         match self.owner(coordinate) {
             (unknown, _) if unknown.domain.rank() > 0 || unknown.item.len() > 1 => unknown.name.clone(),
-            (unknown, position) => element_name(&unknown.name, &unknown.shape(), position),
+            (unknown, position) => match self.outputs.iter().find(|own| own.name == unknown.name) {
+                Some(output) => output.element_name(position),
+                None => element_name(&unknown.name, &unknown.shape(), position),
+            },
         }
     }
 
@@ -269,14 +272,14 @@ impl Outputs {
         rejected_by(evaluator, self.variables, lane)
     }
 
-    /// Adds what a lane's draw prints to `printed`.
-    pub fn print(&self, evaluator: &Evaluator, lane: usize, printed: &mut Printed) {
+    /// Adds what a lane prints to `printed`, which holds only earlier chains and draws than `draw`.
+    pub fn print(&self, evaluator: &Evaluator, lane: usize, draw: [usize; 2], printed: &mut Printed) {
         for (output, Print { message, origin, .. }) in (self.variables + 1..).zip(&self.prints) {
             let mut numbers = evaluator.output(output, lane);
             if numbers.next() != Some(0.0) {
-                let own = printed.0.entry((origin.source.name.clone(), origin.line)).or_default();
+                let own = printed.0.entry(origin.to_string()).or_default();
                 if own.len() < Printed::MOST {
-                    own.push(format!("{origin}: {}", message.with(numbers.map(Some))));
+                    own.push((draw, message.with(numbers.map(Some))));
                 }
             }
         }

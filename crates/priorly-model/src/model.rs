@@ -1,5 +1,7 @@
 //! The model as a record, and the calls by which a front end fills it.
 
+use std::sync::Arc;
+
 use priorly_graph::{Expr, Indices, Range, Rng, Substitution};
 
 use crate::check::{Check, Condition};
@@ -7,6 +9,7 @@ use crate::compile::Role;
 use crate::distribution::Distribution;
 use crate::domain::Domain;
 use crate::error::{Cause, Error, Origin, Result};
+use crate::labels::Labels;
 use crate::message::{Message, Print};
 use crate::open::{DataSummary, Opener};
 use crate::statement::{About, Statement};
@@ -14,6 +17,8 @@ use crate::tensor::{Tensor, element_name};
 
 /// An integer unknown stays within this, where a half can still be added to it exactly.
 const MOST_INTEGER: f64 = 1e15;
+/// The most numbers that may be reported with each draw, the unknowns among them.
+const MOST_REPORTED: usize = 10_000_000;
 
 /// A Bayesian model: data, unknowns, statements about them, and what to report.
 #[derive(Clone, Default)]
@@ -25,6 +30,7 @@ pub struct Model {
     pub(crate) outputs: Vec<Output>,
     pub(crate) warnings: Vec<String>,
     pub(crate) prints: Vec<Print>,
+    pub(crate) labels: Vec<Arc<Labels>>,
     pub(crate) summaries: Vec<DataSummary>,
     pub(crate) opener: Opener,
     /// Where the builder's calls are written, if that is not in Rust.
@@ -59,6 +65,8 @@ pub(crate) struct Output {
     pub shape: Vec<usize>,
     /// Which elements are reported, if not all.
     pub positions: Option<Indices>,
+    /// Each dimension's labels, unless none has any.
+    pub axes: Vec<Option<Arc<Labels>>>,
     pub value: Expr,
     pub role: Role,
 }
@@ -138,6 +146,7 @@ impl Model {
         domain: Domain,
     ) -> Result<Tensor> {
         let count: usize = array.iter().product();
+        self.make_room(name, item.iter().fold(count, |size, &side| size.saturating_mul(side)))?;
         let (is_whole, reach) = (domain.is_whole(), domain.reach());
         if let Domain::Interval { low, high, .. } = &domain {
             let is_ordered = |low: &Expr, high: &Expr| if is_whole { low.le(high) } else { low.lt(high) };
@@ -180,8 +189,18 @@ impl Model {
         Ok(tensor)
     }
 
+    fn make_room(&self, name: &str, size: usize) -> Result<()> {
+        match self.outputs.iter().fold(size, |total, own| total.saturating_add(own.value.len())) {
+            ..=MOST_REPORTED => Ok(()),
+            total => Err(Error::new(format!(
+                "with `{name}`, a draw has {total} numbers, which is past the limit of {MOST_REPORTED}"
+            ))),
+        }
+    }
+
     /// Reports `value` with each draw.
     pub fn add_output(&mut self, name: &str, value: &Tensor, role: Role) -> Result<()> {
+        self.make_room(name, value.size())?;
         if self.outputs.iter().any(|output| output.name == name) {
             return Err(Error::new(format!("the model already has a variable called `{name}`")));
         }
@@ -189,6 +208,7 @@ impl Model {
             name: name.to_owned(),
             shape: value.shape().to_vec(),
             positions: None,
+            axes: Vec::new(),
             value: value.flat()?,
             role,
         });

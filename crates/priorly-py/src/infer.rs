@@ -98,8 +98,10 @@ pub(crate) fn predict(
     simulate: bool,
     log_likelihood: bool,
 ) -> Result<Run> {
-    let (model, settings) =
-        (model.description.clone(), PredictSettings { simulate, log_likelihood, seed: Some(seed), threads });
+    let (model, settings) = (
+        model.description.clone(),
+        PredictSettings { new_groups: false, simulate, log_likelihood, seed: Some(seed), threads },
+    );
     Run::start(move |_| {
         let unknowns = match &source {
             Source::Fit(fit) => Unknowns::From(fit.get().draws()?),

@@ -1,12 +1,16 @@
 //! The values that a program's `data` block is bound to.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use priorly_model::Tensor;
+use priorly_model::{Labels, Tensor};
 
 /// Numbers and arrays of numbers, by name.
 #[derive(Clone, Debug, Default)]
-pub struct Data(BTreeMap<String, Entry>);
+pub struct Data {
+    entries: BTreeMap<String, Entry>,
+    pub(crate) labels: Vec<Arc<Labels>>,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
@@ -29,7 +33,12 @@ impl Data {
 
     /// Sets a value, replacing any of that name. Messages about it will name its `source`.
     pub fn insert(&mut self, name: &str, value: Tensor, source: Option<&str>) {
-        self.0.insert(name.to_owned(), Entry { value, source: source.map(str::to_owned) });
+        self.entries.insert(name.to_owned(), Entry { value, source: source.map(str::to_owned) });
+    }
+
+    /// Names the elements of each variable whose size is the labels' bound.
+    pub fn add_labels(&mut self, labels: Labels) {
+        self.labels.push(Arc::new(labels));
     }
 
     /// The value of this name.
@@ -39,10 +48,10 @@ impl Data {
 
     /// Every name, in alphabetical order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+        self.entries.keys().map(String::as_str)
     }
 
     pub(crate) fn entry(&self, name: &str) -> Option<&Entry> {
-        self.0.get(name)
+        self.entries.get(name)
     }
 }

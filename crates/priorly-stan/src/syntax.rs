@@ -122,7 +122,7 @@ impl Statement {
     /// Its own outermost expressions, less any constraint's.
     pub(crate) fn expressions(&self) -> Vec<&Expression> {
         match &self.kind {
-            Action::Declare(own) => own.array_sizes.iter().chain(&own.item_sizes).chain(&own.value).collect(),
+            Action::Declare(own) => own.sizes().chain(&own.value).collect(),
             Action::Assign { target, value } => vec![target, value],
             Action::Sample { call, truncation } => {
                 truncation.iter().flat_map(|ends| ends.iter().flatten()).chain([call]).collect()
@@ -221,6 +221,10 @@ pub(crate) struct Declaration {
 }
 
 impl Declaration {
+    pub(crate) fn sizes(&self) -> impl Iterator<Item = &Expression> {
+        self.array_sizes.iter().chain(&self.item_sizes)
+    }
+
     pub(crate) fn ty(&self) -> Type {
         self.base.array(self.array_sizes.len())
     }

@@ -30,14 +30,14 @@ pub use error::Error;
 pub use priorly_graph::{DataMatrix, Failure};
 pub use priorly_infer::diagnostics::{Summary, Undefined, VariableSummary};
 pub use priorly_infer::{
-    Batch, Draws, Fit, GridFit, GridRange, GridSettings, GridVariable, Infer, InferError, ModeVariable,
-    Monitor, OptimizeSettings, Optimum, Phase, PredictSettings, Prediction, Settings, Sink, State, Step,
-    StepKind, Unknowns, predict,
+    Batch, Draws, Fit, GridFit, GridRange, GridSettings, GridVariable, Infer, InferError, Journal,
+    ModeVariable, Monitor, OptimizeSettings, Optimum, Phase, PredictSettings, Prediction, Progress, Settings,
+    Sink, State, Step, StepKind, Unknowns, predict,
 };
 pub use priorly_model::{
     Cause, Cdf, Closure, Column, Density, Distribution, Domain, Error as ModelError, Evidence, Expr, Family,
-    Findings, Joint, Likelihood, LogLikelihood, Model, Multivariate, OpenModel, Operand, Pmf, Reading, Rng,
-    Role, Slot, Suite, Tail, Tensor, Univariate, Value, distributions, linspace,
+    Findings, Joint, Labels, Likelihood, LogLikelihood, Model, Multivariate, OpenModel, Operand, Pmf,
+    Reading, Rng, Role, Slot, Suite, Tail, Tensor, Univariate, Value, distributions, linspace,
 };
 pub use priorly_stan::{Data, StanProgram, suggest};
 

@@ -2,23 +2,28 @@
 
 use std::sync::Arc;
 
-use priorly::files::{read_draws, write_stan_csv};
+use priorly::files::{SavedRun, read_draws, write_stan_csv};
 use priorly::plot::{SampleView, View};
-use priorly::{Error, Infer, Monitor, Settings, Summary};
+use priorly::{Error, Monitor, Settings, Summary};
 use serde_json::Value;
 
 use super::conclude;
 use super::summary::as_json;
 use crate::arguments::{self, Shared};
-use crate::inputs::{create_output, load, read_start};
+use crate::inputs::{check_output, load, read_start};
 use crate::pictures::Story;
 use crate::{Outcome, progress, tell};
 
 pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<Outcome, Error> {
     arguments.pictures.check(arguments.input.files().chain(&arguments.init).chain(&arguments.output))?;
-    let (seed, (program, data)) = (shared.seed()?, load(&arguments.input)?);
+    let (output, (program, data)) = (arguments.output.as_deref(), load(&arguments.input)?);
+    check_output(output, &arguments.input, &arguments.init)?;
+    let run = output.filter(|_| arguments.resume).map_or_else(|| SavedRun::new(output), SavedRun::resume)?;
+    if arguments.resume && run.seed().is_none() {
+        tell("note", "there is no checkpoint yet, so the run starts from the beginning");
+    }
+    let seed = shared.seed.or(run.seed()).map_or_else(|| shared.seed(), Ok)?;
     let model = program.bind(&data, seed)?;
-    let mut file = create_output(arguments.output.as_deref(), &arguments.input, &arguments.init)?;
     if let Some(folder) = &arguments.stan_csv {
         std::fs::create_dir_all(folder)
             .map_err(|error| Error::input(format!("can't make {}: {error}", folder.display())))?;
@@ -38,11 +43,8 @@ pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<O
         steps: arguments.step.clone(),
         monitor: Some(monitor.clone()),
     };
-    let fit = progress::watch(&monitor, || match &mut file {
-        Some(file) => model.sample_into(&settings, file),
-        None => model.sample(&settings),
-    })??;
-    if let Some(aside) = file.map_or(Ok(None), |file| file.finish(!fit.is_interrupted))? {
+    let (fit, aside) = progress::watch(&monitor, || run.sample(&model, program.text(), &settings))??;
+    if let Some(aside) = aside {
         tell("note", &format!("the earlier file was kept; these draws are in {}", aside.display()));
     }
 

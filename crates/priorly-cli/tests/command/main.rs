@@ -10,8 +10,10 @@ mod optimize;
 mod pictures;
 mod predict;
 mod rate;
+mod resume;
 mod sample;
 mod stan_users;
+mod tables;
 mod tail;
 
 use std::path::PathBuf;

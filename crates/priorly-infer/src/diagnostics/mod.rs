@@ -65,8 +65,8 @@ impl Summary {
         let stalled = stalled_draws(&of_nuts("accept_stat__"), draws.len());
         let troubled = [divergent.as_slice(), &stalled].concat();
         let together = (columns.len() / (4 * rayon::current_num_threads())).clamp(1, NEIGHBOURS);
-        let summarise = |(chunk, own): (usize, &[priorly_model::Column])| {
-            let values = draws.variable_draws(chunk * together..chunk * together + own.len());
+        let summarise = |slab: &Draws, chunk: usize, own: &[priorly_model::Column]| {
+            let values = slab.variable_draws(chunk * together..chunk * together + own.len());
             own.iter()
                 .zip(values)
                 .map(|(column, values)| {
@@ -74,8 +74,13 @@ impl Summary {
                 })
                 .collect::<Vec<_>>()
         };
+        let mut variables = Vec::with_capacity(columns.len());
+        for slab in draws.slabs() {
+            let chunks = slab.variables().par_chunks(together).enumerate();
+            variables.par_extend(chunks.flat_map_iter(|(chunk, own)| summarise(&slab, chunk, own)));
+        }
         let mut summary = Summary {
-            variables: columns.par_chunks(together).enumerate().flat_map_iter(summarise).collect(),
+            variables,
             chains: draws.chains(),
             draws: draws.len(),
             divergences: divergent.len(),

@@ -5,6 +5,7 @@ use priorly_math::prelude::*;
 use priorly_math::{Level, load, splat, with_simd};
 use rand::RngExt;
 use rand_distr::StandardNormal;
+use serde::{Deserialize, Serialize};
 
 use super::Vector;
 
@@ -20,8 +21,9 @@ pub(crate) struct State {
 
 /// D (I + Σ (λ − 1) u uᵀ) D, for a diagonal D and orthonormal directions u. With no directions it
 /// is diagonal, and with all of them it is dense.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Metric {
+    #[serde(skip, default = "Level::new")]
     level: Level,
     /// D².
     variances: Vector,
@@ -30,7 +32,7 @@ pub(crate) struct Metric {
     stretches: Vec<Stretch>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Stretch {
     /// u.
     direction: Vector,

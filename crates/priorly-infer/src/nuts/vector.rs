@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use priorly_math::prelude::*;
 use priorly_math::{AlignedLine, Line, WIDTH, load, splat};
+use serde::{Deserialize, Serialize};
 
 /// Its last line is padded with zeros, which all arithmetic here leaves as zeros.
 #[derive(Clone, Debug, Default)]
@@ -73,5 +74,17 @@ impl DerefMut for Vector {
     fn deref_mut(&mut self) -> &mut [f64] {
         let len = self.len;
         &mut self.lines_mut().as_flattened_mut()[..len]
+    }
+}
+
+impl Serialize for Vector {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        (**self).serialize(to)
+    }
+}
+
+impl<'de> Deserialize<'de> for Vector {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Vector, D::Error> {
+        Vec::deserialize(from).map(Vector::from_iter::<Vec<f64>>)
     }
 }

@@ -44,6 +44,8 @@ pub struct PredictSettings {
     pub simulate: bool,
     /// Whether to give the log likelihood of each observation instead.
     pub log_likelihood: bool,
+    /// Whether the unknowns may have elements that the saved draws lack, which are then drawn from their priors.
+    pub new_groups: bool,
     /// Fixes the predictions. Without it, one is chosen.
     pub seed: Option<u64>,
     /// The number of threads. Without it, one for each core.
@@ -78,7 +80,9 @@ pub fn predict(
     let seed = settings.seed.map_or_else(Settings::random_seed, Ok)?;
     let is_prior = matches!(unknowns, Unknowns::Prior { .. });
     let simulates = settings.simulate || !settings.log_likelihood && !model.reports(Role::Generated);
-    let open = (simulates || is_prior || settings.log_likelihood).then(|| model.fully_open()).transpose()?;
+    let open = (simulates || is_prior || settings.log_likelihood || settings.new_groups)
+        .then(|| model.fully_open())
+        .transpose()?;
     let open = open.as_ref().unwrap_or(model);
 
     let own = model.outputs(|role| matches!(role, Role::Parameter | Role::Integer))?;
@@ -114,7 +118,19 @@ pub fn predict(
             .into());
         }
         let rows = match unknowns {
-            Unknowns::From(draws) => saved::read(model, &own, draws, (&mut warnings, &mut failures))?,
+            Unknowns::From(saved) => {
+                let (rows, is_new) =
+                    saved::read(model, &own, saved, settings.new_groups, (&mut warnings, &mut failures))?;
+                if is_new.contains(&true) {
+                    let outputs = open.with_new_elements(&is_new)?.outputs();
+                    let (rows, failed) =
+                        tabulate(&outputs, &rows, chains * draws, |row| Stream::NewGroups(row).rng(seed))?;
+                    failures.extend(failure_warnings(&outputs, &failed));
+                    rows
+                } else {
+                    rows
+                }
+            }
             Unknowns::Prior { .. } => {
                 prior::draw(&open.prior_proposals()?, own.dimension(), chains * draws, seed, &mut warnings)?
             }
@@ -123,9 +139,7 @@ pub fn predict(
         for outputs in &parts {
             let rng = |row: usize| Stream::Generated { chain: row / draws, draw: row % draws }.rng(seed);
             let (table, failed) = tabulate(outputs, &points.rows, chains * draws, rng)?;
-            let counts = (0..outputs.rejections().len())
-                .map(|check| failed.iter().filter(|own| **own == Some(check)).count() as u64);
-            failures.extend(generated_warnings(outputs, counts));
+            failures.extend(failure_warnings(outputs, &failed));
             tables.push((table, outputs.columns().len()));
         }
         let draws = Draws::new(Vec::new(), columns, points.side_by_side(&tables));
@@ -134,6 +148,11 @@ pub fn predict(
         summary.failures.extend(failures);
         Ok(Prediction { draws, summary, seed })
     })?
+}
+
+fn failure_warnings(outputs: &Outputs, failed: &[Option<usize>]) -> Vec<String> {
+    let count = |check| failed.iter().filter(|own| **own == Some(check)).count() as u64;
+    generated_warnings(outputs, (0..outputs.rejections().len()).map(count))
 }
 
 impl Points {

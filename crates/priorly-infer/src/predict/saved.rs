@@ -14,15 +14,19 @@ fn variable(name: &str) -> &str {
     name.split('[').next().unwrap_or(name)
 }
 
-/// The draws of the outputs of `own`, which are `model`'s unknowns, as rows. Doubts about them go to `notes`.
+/// The draws of the outputs of `own`, which are `model`'s unknowns, as rows, and which of them the draws
+/// lack, if they `may_grow`. Doubts about them go to `notes`.
 pub(super) fn read(
     model: &OpenModel,
     own: &Model,
     draws: &Draws,
+    may_grow: bool,
     notes: (&mut Vec<String>, &mut Vec<String>),
-) -> Result<Vec<f64>> {
+) -> Result<(Vec<f64>, Vec<bool>)> {
     let (outputs, (warnings, failures)) = (own.outputs(), notes);
-    let positions = match_columns(own, outputs.columns(), draws)?;
+    let found = match_columns(own, outputs.columns(), draws, may_grow)?;
+    let (kept, positions): (Vec<usize>, Vec<usize>) =
+        found.iter().enumerate().filter_map(|(at, own)| Some((at, (*own)?))).unzip();
     warnings.extend(compare_summaries(model, draws)?);
 
     let chains = draws.select(&positions);
@@ -30,7 +34,8 @@ pub(super) fn read(
         own.places().into_iter().flat_map(|place| place.coordinates.map(move |_| place.limits.is_some()));
     let limits: Vec<_> = own.declared_limits().into_iter().zip(places).collect();
     for (at, &value) in chains.iter().flatten().enumerate() {
-        let (column, ((low, high), is_whole)) = (at % limits.len(), limits[at % limits.len()]);
+        let column = kept[at % kept.len()];
+        let ((low, high), is_whole) = limits[column];
         if !(low..=high).contains(&value) || is_whole && value.fract() != 0.0 {
             let (name, value) = (&outputs.columns()[column].name, readable(value));
             let error = Error::new(format!(
@@ -39,9 +44,16 @@ pub(super) fn read(
             return Err(error.at(own.coordinate_origin(column)));
         }
     }
-    let rows = chains.concat();
+    let (mut values, count) = (chains.iter().flatten().copied(), draws.chains() * draws.len() * found.len());
+    let rows = found
+        .iter()
+        .cycle()
+        .take(count)
+        .map(|own| own.and_then(|_| values.next()).unwrap_or(f64::NAN))
+        .collect();
     if draws.len() >= FEWEST_JUDGED && !positions.is_empty() {
-        let fit = Draws::new(Vec::new(), outputs.columns().to_vec(), chains);
+        let fit =
+            Draws::new(Vec::new(), kept.iter().map(|&own| outputs.columns()[own].clone()).collect(), chains);
         let summary = Summary::in_current_pool(&fit, Standard::plain());
         let unmixed =
             summary.variables.iter().filter(|own| own.role != Role::Fixed && own.rhat > TOLERABLE_RHAT);
@@ -53,11 +65,16 @@ pub(super) fn read(
             )
         }));
     }
-    Ok(rows)
+    Ok((rows, found.iter().map(Option::is_none).collect()))
 }
 
 /// Where each of `wanted` is among the draws' variables.
-fn match_columns(own: &Model, wanted: &[Column], draws: &Draws) -> Result<Vec<usize>> {
+fn match_columns(
+    own: &Model,
+    wanted: &[Column],
+    draws: &Draws,
+    may_grow: bool,
+) -> Result<Vec<Option<usize>>> {
     let saved: HashMap<&str, usize> =
         draws.variables().iter().map(|column| column.name.as_str()).zip(0..).collect();
     let mut positions = Vec::new();
@@ -65,8 +82,9 @@ fn match_columns(own: &Model, wanted: &[Column], draws: &Draws) -> Result<Vec<us
         let (name, wanted) = (&place.name, &wanted[place.coordinates.clone()]);
         let found: Vec<&Column> =
             draws.variables().iter().filter(|column| variable(&column.name) == name).collect();
-        positions.extend(wanted.iter().map_while(|column| saved.get(column.name.as_str())));
-        if positions.len() == place.coordinates.end && found.len() == wanted.len() {
+        positions.extend(wanted.iter().map(|column| saved.get(column.name.as_str()).copied()));
+        let matched = positions[place.coordinates.clone()].iter().flatten().count();
+        if matched == found.len() && (matched == wanted.len() || may_grow && matched > 0) {
             continue;
         }
         let error = match found.last() {
@@ -76,7 +94,10 @@ fn match_columns(own: &Model, wanted: &[Column], draws: &Draws) -> Result<Vec<us
                 wanted.last().map_or("none".to_owned(), |own| format!("`{}`", own.name)),
                 last.name
             ))
-            .help("keep the sizes that the unknowns were fitted with".to_owned()),
+            .help(
+                "keep the sizes that the unknowns were fitted with, or ask for new groups to be drawn"
+                    .to_owned(),
+            ),
         };
         return Err(if wanted.is_empty() {
             error

@@ -1,6 +1,7 @@
 //! The axes along which a block's posterior has about unit spread.
 
 use faer::{Mat, Side};
+use serde::{Deserialize, Serialize};
 
 /// A larger block keeps to its coordinates' own axes.
 const MOST_CORRELATED: usize = 100;
@@ -8,7 +9,7 @@ const MOST_CORRELATED: usize = 100;
 const MOST_CHANGE: f64 = 1e6;
 
 /// The columns of a lower triangle, each from its diagonal down to its last entry that may not be 0.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Shape(Vec<Vec<f64>>);
 
 impl Shape {

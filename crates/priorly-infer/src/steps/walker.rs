@@ -7,6 +7,7 @@ use std::sync::Arc;
 use priorly_graph::Rng;
 use rand::RngExt;
 use rand_distr::{Exp1, StandardNormal};
+use serde::{Deserialize, Serialize};
 
 use super::shape::Shape;
 use crate::coroutines::Lanes;
@@ -21,7 +22,7 @@ const MOST_SHRINKS: usize = 400;
 const TUNING_PROPOSALS: usize = 20;
 const MOST_SEEN: usize = 2000;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Walker {
     is_slice: bool,
     /// For each coordinate that is an integer, its least and greatest value.

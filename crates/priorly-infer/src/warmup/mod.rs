@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 pub(crate) use pool::disagreement;
 use priorly_graph::Rng;
+use serde::{Deserialize, Serialize};
 pub(crate) use step_size::StepTuner;
 pub(crate) use window::{Moments, Window};
 
@@ -35,7 +36,7 @@ const MOST_DISAGREEMENT: f64 = 0.5;
 /// The limits on what is kept for finding correlations: draws in all, and numbers in all.
 const MOST_KEPT: (usize, usize) = (1000, 4_000_000);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Aim {
     Climb,
     Measure,
@@ -48,117 +49,153 @@ impl Aim {
     }
 }
 
-pub(crate) struct Warmup<'a, 'b> {
-    team: &'a mut Team<'b>,
+/// How long to warm up.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Schedule {
+    /// For as long as the chains need.
+    Adaptive,
+    Exactly(usize),
+    /// Only the step sizes are tuned, afresh, to at most these.
+    Shrinking(Vec<f64>),
+}
+
+/// A window, of which `done` iterations have been made. `rest` more are planned after it.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Span {
+    aim: Aim,
+    len: usize,
+    rest: usize,
+    done: usize,
+}
+
+/// A warm-up between two iterations: plain data, like a chain.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Warmup {
+    schedule: Schedule,
     rng: Rng,
     target: f64,
-    /// The iterations that each chain has made.
+    /// The iterations that each chain has made in the windows that have ended, and their aims.
     pub iterations: usize,
+    aims: Vec<Aim>,
+    current: Option<Span>,
     /// Which chains kept company in the last window.
     company: Vec<bool>,
     /// How far apart the chains were in the last window.
     disagreement: f64,
 }
 
-impl<'a, 'b> Warmup<'a, 'b> {
-    pub(crate) fn new(team: &'a mut Team<'b>, rng: Rng, target: f64) -> Self {
-        Warmup { team, rng, target, iterations: 0, company: Vec::new(), disagreement: 0.0 }
+impl Warmup {
+    pub(crate) fn new(schedule: Schedule, rng: Rng, target: f64) -> Warmup {
+        let (iterations, aims, current, company, disagreement) = Default::default();
+        Warmup { schedule, rng, target, iterations, aims, current, company, disagreement }
     }
 
-    /// Warms up for as long as the chains need.
-    pub(crate) fn run(&mut self) -> Result<(), InferError> {
-        let usual_rest = MEASURING[..FEWEST_MEASURING].iter().sum::<usize>() + FINAL;
-        for (count, len) in (1..).zip(CLIMBING) {
-            self.window(Aim::Climb, len, usual_rest)?;
-            let has_arrived =
-                !self.company.contains(&false) && !self.team.chains().into_iter().any(pool::is_climbing);
-            if count >= FEWEST_CLIMBING && has_arrived {
-                break;
+    /// Makes at most `most` more iterations, and returns how many that was. It is 0 once the warm-up is over.
+    pub(crate) fn advance(&mut self, team: &mut Team<'_>, most: usize) -> Result<usize, InferError> {
+        if self.current.is_none() {
+            self.current = self.next_window(team)?.map(|(aim, len, rest)| Span { aim, len, rest, done: 0 });
+        }
+        let Some(span) = self.current.take() else { return Ok(0) };
+        let count = most.min(span.len - span.done);
+        self.iterate(team, span, count)?;
+        if span.done + count < span.len {
+            self.current = Some(Span { done: span.done + count, ..span });
+        } else {
+            self.pool(team, span);
+        }
+        Ok(count)
+    }
+
+    fn next_window(&self, team: &Team<'_>) -> Result<Option<(Aim, usize, usize)>, InferError> {
+        let count = |aim: Aim| self.aims.iter().filter(|&&own| own == aim).count();
+        let (climbs, measures) = (count(Aim::Climb), count(Aim::Measure));
+        let rest =
+            |measured: usize| MEASURING.iter().take(FEWEST_MEASURING).skip(measured).sum::<usize>() + FINAL;
+        let is_climbing =
+            || self.company.contains(&false) || team.chains().into_iter().any(pool::is_climbing);
+        let are_apart = || {
+            let agree = self.disagreement < MOST_DISAGREEMENT;
+            Ok::<_, InferError>(!agree && runaway_coordinates(team.plan, &team.chains())?.is_empty())
+        };
+        Ok(match self.schedule {
+            _ if count(Aim::TuneStep) > 0 => None,
+            Schedule::Shrinking(_) => Some((Aim::TuneStep, 2 * FINAL, 0)),
+            Schedule::Exactly(total) => {
+                let left = total - total.div_ceil(5).min(100) - self.iterations;
+                let (aim, len) = match climbs < (total / 50).clamp(FEWEST_CLIMBING, 6) {
+                    true => (Aim::Climb, CLIMBING[climbs]),
+                    false => (Aim::Measure, MEASURING[0] << measures),
+                };
+                let (aim, len) = match if left < 2 * len { left } else { len } {
+                    len if len < CLIMBING[0] => (Aim::TuneStep, total - self.iterations),
+                    len => (aim, len),
+                };
+                (len > 0).then_some((aim, len, total - self.iterations - len))
             }
-        }
-        for (count, len) in (1..).zip(MEASURING) {
-            self.window(
-                Aim::Measure,
-                len,
-                MEASURING.iter().take(FEWEST_MEASURING).skip(count).sum::<usize>() + FINAL,
-            )?;
-            if count >= FEWEST_MEASURING
-                && (self.disagreement < MOST_DISAGREEMENT
-                    || !runaway_coordinates(self.team.plan, &self.team.chains())?.is_empty())
-            {
-                break;
+            _ if measures == 0 && climbs < CLIMBING.len() && (climbs < FEWEST_CLIMBING || is_climbing()) => {
+                Some((Aim::Climb, CLIMBING[climbs], rest(0)))
             }
-        }
-        self.window(Aim::TuneStep, FINAL, 0)
-    }
-
-    /// Warms up for exactly `total` iterations.
-    pub(crate) fn run_exactly(&mut self, total: usize) -> Result<(), InferError> {
-        let shaping = total - total.div_ceil(5).min(100);
-        let climbing =
-            CLIMBING.iter().take((total / 50).max(FEWEST_CLIMBING)).take(6).map(|&len| (Aim::Climb, len));
-        let doubling = std::iter::successors(Some(MEASURING[0]), |len| len.checked_mul(2))
-            .map(|len| (Aim::Measure, len));
-        for (aim, len) in climbing.chain(doubling) {
-            let left = shaping - self.iterations;
-            let len = if left < 2 * len { left } else { len };
-            if len < CLIMBING[0] {
-                break;
+            _ if measures < FEWEST_MEASURING || measures < MEASURING.len() && are_apart()? => {
+                Some((Aim::Measure, MEASURING[measures], rest(measures + 1)))
             }
-            self.window(aim, len, total - self.iterations - len)?;
-        }
-        if total > self.iterations { self.window(Aim::TuneStep, total - self.iterations, 0) } else { Ok(()) }
+            Schedule::Adaptive => Some((Aim::TuneStep, FINAL, 0)),
+        })
     }
 
-    /// Tunes the step size afresh, to at most `share` of what it was.
-    pub(crate) fn shrink_steps(&mut self, share: f64) -> Result<(), InferError> {
-        let limits: Vec<f64> = self.team.chains().iter().map(|chain| share * chain.step_size).collect();
-        self.team.chains_mut().for_each(|chain| chain.step_size *= share);
-        self.window(Aim::TuneStep, 2 * FINAL, 0)?;
-        self.team
-            .chains_mut()
-            .zip(limits)
-            .for_each(|(chain, limit)| chain.step_size = chain.step_size.min(limit));
-        Ok(())
-    }
-
-    /// Runs every chain for `len` iterations and pools their tuning. `rest` more are planned.
-    fn window(&mut self, aim: Aim, len: usize, rest: usize) -> Result<(), InferError> {
-        let (chains, monitor, target) = (self.team.chains().len(), self.team.monitor, self.target);
-        if let Some(monitor) = monitor {
-            monitor.plan(Phase::WarmingUp, chains * self.iterations, chains * (self.iterations + len + rest));
+    fn iterate(
+        &self,
+        team: &mut Team<'_>,
+        Span { aim, len, rest, done }: Span,
+        count: usize,
+    ) -> Result<(), InferError> {
+        let chains = team.chains().len();
+        if let Some(monitor) = team.monitor {
+            monitor.plan(
+                Phase::WarmingUp,
+                chains * (self.iterations + done),
+                chains.saturating_mul(self.iterations + len + rest),
+            );
         }
-        let most_kept = MOST_KEPT.0.min(MOST_KEPT.1 / self.team.plan.whole.dimension().max(1)).max(1);
+        let most_kept = MOST_KEPT.0.min(MOST_KEPT.1 / team.plan.whole.dimension().max(1)).max(1);
         let thinning = (aim == Aim::Measure).then(|| (len * chains).div_ceil(most_kept));
         let is_near = aim == Aim::TuneStep && self.iterations > 0;
-        for Member { chain, tuner, .. } in self.team.members_mut() {
+        for Member { chain, tuner, .. } in team.members_mut().filter(|_| done == 0) {
             (*tuner, chain.window) =
-                (Some(StepTuner::new(chain.step_size, target, is_near)), Window::default());
+                (Some(StepTuner::new(chain.step_size, self.target, is_near)), Window::default());
         }
-        self.team.iterate(len, Some(aim), |Member { chain, tuner, .. }, iteration, transition| {
+        team.iterate(count, Some(aim), |Member { chain, tuner, .. }, iteration, transition| {
             if let Some(tuner) = tuner.as_mut().filter(|_| transition.steps > 0) {
                 let next = tuner.update(transition.acceptance);
-                chain.step_size = if iteration < len { next } else { tuner.settled() };
+                chain.step_size = if done + iteration < len { next } else { tuner.settled() };
             }
-            let keep = thinning.is_some_and(|every| iteration % every == 0);
+            let keep = thinning.is_some_and(|every| (done + iteration) % every == 0);
             chain.window.add(&chain.position, &chain.gradient, chain.log_density, &transition, keep);
-        })?;
+        })
+    }
+
+    /// Ends a window, and pools the chains' tuning.
+    fn pool(&mut self, team: &mut Team<'_>, Span { aim, len, .. }: Span) {
         self.iterations += len;
-        let chains = self.team.chains();
+        self.aims.push(aim);
+        let chains = team.chains();
         self.company = pool::in_company(&chains);
         self.disagreement =
             disagreement(&chains.iter().map(|own| &own.window.positions).collect::<Vec<_>>(), len);
-        self.pool_walkers(aim);
-        self.pool_steps();
-        if aim != Aim::TuneStep && self.team.plan.whole.dimension() > 0 {
-            self.pool_metrics();
+        self.pool_walkers(team, aim);
+        self.pool_steps(team);
+        if aim != Aim::TuneStep && team.plan.whole.dimension() > 0 {
+            self.pool_metrics(team);
         }
-        Ok(())
+        if let Schedule::Shrinking(limits) = &self.schedule {
+            team.chains_mut()
+                .zip(limits)
+                .for_each(|(chain, &limit)| chain.step_size = chain.step_size.min(limit));
+        }
     }
 
-    fn pool_walkers(&mut self, aim: Aim) {
-        for block in 0..self.team.plan.blocks.len() {
-            let walkers = self.team.members_mut().map(|member| match &mut member.movers[block] {
+    fn pool_walkers(&mut self, team: &mut Team<'_>, aim: Aim) {
+        for block in 0..team.plan.blocks.len() {
+            let walkers = team.members_mut().map(|member| match &mut member.movers[block] {
                 Mover::Walker(walker) => Some(walker),
                 _ => None,
             });
@@ -169,32 +206,32 @@ impl<'a, 'b> Warmup<'a, 'b> {
     }
 
     /// Chains that share a metric share a step size, but for any that found it needs a much smaller one.
-    fn pool_steps(&mut self) {
-        let chains = self.team.chains();
+    fn pool_steps(&self, team: &mut Team<'_>) {
+        let chains = team.chains();
         let Some(shared) =
             self.company.iter().position(|&is_in| is_in).map(|first| chains[first].metric.clone())
         else {
             return;
         };
         let mut sharing: Vec<_> =
-            self.team.chains_mut().filter(|chain| Arc::ptr_eq(&chain.metric, &shared)).collect();
+            team.chains_mut().filter(|chain| Arc::ptr_eq(&chain.metric, &shared)).collect();
         let least = median(&sharing.iter().map(|chain| chain.step_size).collect::<Vec<_>>()) / 3.0;
         sharing.retain(|chain| chain.step_size >= least);
         let pooled = mean(&sharing.iter().map(|chain| chain.step_size.ln()).collect::<Vec<_>>()).exp();
         sharing.into_iter().for_each(|chain| chain.step_size = pooled);
     }
 
-    fn pool_metrics(&mut self) {
-        let chains = self.team.chains();
+    fn pool_metrics(&mut self, team: &mut Team<'_>) {
+        let chains = team.chains();
         let together: Vec<_> =
             chains.iter().zip(&self.company).filter(|pair| *pair.1).map(|pair| *pair.0).collect();
         let shared = together.first().map(|first| {
             let windows: Vec<&Window> = together.iter().map(|chain| &chain.window).collect();
             let mut metric = Metric::diagonal(&pool::variances(&windows, first.metric.variances()));
-            low_rank::stretch(&mut metric, &windows, self.team.plan.whole.program().cost(), &mut self.rng);
+            low_rank::stretch(&mut metric, &windows, team.plan.whole.program().cost(), &mut self.rng);
             Arc::new(metric)
         });
-        for (chain, &is_in) in self.team.chains_mut().zip(&self.company) {
+        for (chain, &is_in) in team.chains_mut().zip(&self.company) {
             let own =
                 || Arc::new(Metric::diagonal(&pool::variances(&[&chain.window], chain.metric.variances())));
             chain.metric = shared.clone().filter(|_| is_in).unwrap_or_else(own);

@@ -3,9 +3,12 @@
 //! The gain falls only when the error changes sign (Kesten, 1958), so a step size that is far off
 //! travels quickly and one that is near settles.
 
+use serde::{Deserialize, Serialize};
+
 /// The bounds keep a flat density, or one that accepts nothing, from taking the step to infinity or 0.
 const LOG_LIMITS: (f64, f64) = (-200.0, 20.0);
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct StepTuner {
     target: f64,
     log_step: f64,

@@ -1,9 +1,11 @@
 //! What one chain gathers during one window of the warm-up.
 
+use serde::{Deserialize, Serialize};
+
 use crate::nuts::{Transition, Vector};
 
 /// Running means and sums of squared deviations (Welford, 1962).
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Moments {
     pub means: Vec<f64>,
     pub squares: Vec<f64>,
@@ -22,7 +24,7 @@ impl Moments {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Window {
     pub positions: Moments,
     pub gradients: Moments,

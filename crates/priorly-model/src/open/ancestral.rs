@@ -7,7 +7,7 @@ use super::{Variable, refusal, symbols};
 use crate::distribution::Distribution;
 use crate::distributions::{dirichlet, lkj_corr, uniform};
 use crate::domain::Domain;
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::model::{Context, Model, Stage, Subject};
 use crate::statement::{Listed, Statement};
 use crate::tensor::{Tensor, element_name};
@@ -105,6 +105,18 @@ fn cycle(variable: &Variable, sources: &[Source<'_>], earlier: &Variable) -> Err
         .at(origin)
 }
 
+/// Fails if any item of `width` elements is only partly new, since its old elements would say something of the rest.
+fn refuse_ties(variable: &Variable, is_new: &[bool], width: usize, origin: &Origin) -> Result<()> {
+    if is_new.chunks(width.max(1)).any(|item| item.contains(&true) && item.contains(&false)) {
+        let error = Error::new(format!(
+            "this ties the groups of `{}` together, so a new one can't be drawn alone",
+            variable.name
+        ));
+        return Err(error.at(origin).help("fit the model again with the new group in its data".to_owned()));
+    }
+    Ok(())
+}
+
 struct Drawer<'a> {
     model: &'a mut Model,
     drawn: Substitution,
@@ -119,6 +131,15 @@ impl Drawer<'_> {
         let (mut value, mut uses) = (Expr::from(0.0).repeat(len), Expr::from(0.0).repeat(len));
         for source in sources {
             let ([draws, mask], elements) = (self.source(source, &ends)?, &source.landing.elements);
+            if let Some(is_new) = &variable.is_new {
+                let flags: Vec<bool> = elements.iter().map(|&own| is_new[own as usize]).collect();
+                refuse_ties(
+                    variable,
+                    &flags,
+                    flags.len() / source.listed.count,
+                    &source.statement.context.origin,
+                )?;
+            }
             value = value + Expr::scatter(len, [(mask.select(draws, 0.0), elements.clone())]);
             uses = uses + Expr::scatter(len, [(mask.truth(), elements.clone())]);
             if let Some(twice) = uses.known().and_then(|uses| uses.iter().position(|&count| count > 1.0)) {
@@ -128,6 +149,16 @@ impl Drawer<'_> {
                     format!("this gives `{name}` a second distribution, so it can't be simulated"),
                 ));
             }
+        }
+        let is_new: Option<Expr> = variable.is_new.as_ref().map(|own| Expr::from(own.as_slice()));
+        if let Some((flags, is_new)) = variable.is_new.as_ref().zip(is_new.as_ref()) {
+            refuse_ties(
+                variable,
+                flags,
+                variable.shape.iter().rev().take(variable.domain.rank()).product(),
+                &variable.origin,
+            )?;
+            uses = is_new.select(uses, 1.0);
         }
         let origin = sources.first().map_or(&variable.origin, |source| &source.statement.context.origin);
         let (context, name) = (Context::at(origin.clone(), Stage::Generated), &variable.name);
@@ -152,6 +183,7 @@ impl Drawer<'_> {
         {
             value = value.look_up(&Tensor::new(variable.shape.clone(), &value).order()?.flat()?);
         }
+        let value = is_new.map_or(value.clone(), |is_new| is_new.select(value, &variable.symbol));
         let domain = if variable.domain.rank() > 0 {
             variable.domain.clone()
         } else {

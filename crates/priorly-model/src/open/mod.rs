@@ -2,6 +2,7 @@
 
 mod ancestral;
 mod landing;
+mod new_groups;
 mod pointwise;
 mod prior;
 
@@ -12,7 +13,7 @@ use priorly_graph::{Expr, Range, Substitution, depends_on};
 use crate::compile::Role;
 use crate::domain::Domain;
 use crate::error::{Error, Origin, Result};
-use crate::model::{Model, Stage};
+use crate::model::{Model, Stage, Unknown};
 use crate::statement::{About, Statement};
 use crate::tensor::Tensor;
 
@@ -33,6 +34,8 @@ pub struct Variable {
     symbol: Expr,
     /// Its elements, if they were given.
     values: Option<Expr>,
+    /// Which of its elements are to be drawn, if the rest stay as they are.
+    is_new: Option<Vec<bool>>,
 }
 
 /// A number that is worked out from the data as a whole, and on which the unknowns' meaning depends.
@@ -73,7 +76,15 @@ impl Variable {
     ) -> Variable {
         let Range { low, high } = domain.reach();
         let symbol = Expr::symbol_in(shape.iter().product(), Range::new(low, high));
-        Variable { name: name.to_owned(), origin, shape: shape.to_vec(), domain, symbol, values }
+        Variable {
+            name: name.to_owned(),
+            origin,
+            shape: shape.to_vec(),
+            domain,
+            symbol,
+            values,
+            is_new: None,
+        }
     }
 
     /// What stands for it in the model.
@@ -84,6 +95,15 @@ impl Variable {
     /// What stands for it, and its values, if they were given.
     pub fn given(&self) -> Option<(&Expr, &Expr)> {
         Some((&self.symbol, self.values.as_ref()?))
+    }
+
+    /// An unknown, under its own symbol.
+    fn of(unknown: &Unknown) -> Variable {
+        let Unknown { name, origin, domain, symbol, .. } = unknown;
+        Variable {
+            symbol: symbol.clone(),
+            ..Variable::new(name, origin.clone(), &unknown.shape(), domain.clone(), None)
+        }
     }
 
     fn missing(&self) -> Error {

@@ -60,6 +60,7 @@ impl OpenModel {
             let value = Expr::scatter(variable.symbol.len(), own.parts).gather(&*own.scored);
             let (name, shape) = (format!("{}_log_lik", variable.name), variable.shape.clone());
             model.outputs.push(Output {
+                axes: Vec::new(),
                 name,
                 shape,
                 positions: Some(own.scored.into()),

@@ -7,7 +7,7 @@ use super::{OpenModel, Variable, reads, symbols};
 use crate::check::Check;
 use crate::compile::Role;
 use crate::error::Result;
-use crate::model::{Model, Stage, Unknown};
+use crate::model::{Model, Stage};
 use crate::statement::About;
 use crate::tensor::Tensor;
 
@@ -26,12 +26,8 @@ impl OpenModel {
                 _ => return Err(no_distribution(statement).help("state each prior with `~`".to_owned())),
             }
         }
-        let variable = |own: &Unknown| Variable {
-            symbol: own.symbol.clone(),
-            ..Variable::new(&own.name, own.origin.clone(), &own.shape(), own.domain.clone(), None)
-        };
         let (variables, mut model): (Vec<Variable>, _) =
-            (self.model.unknowns.iter().map(variable).collect(), Model::new());
+            (self.model.unknowns.iter().map(Variable::of).collect(), Model::new());
         let simulated = simulate(&mut model, &variables, &statements, true)?;
 
         let mut drawn = Substitution::of(unknowns.iter().zip(&simulated.values));

@@ -9,6 +9,7 @@ use rand::SeedableRng;
 
 use super::{Executor, checked_size};
 use crate::data::Data;
+use crate::needs::plain_name;
 use crate::on_large_stack;
 use crate::source::Source;
 use crate::suggest::suggest;
@@ -45,6 +46,7 @@ pub(crate) fn execute(
 
 fn run_blocks(executor: &mut Executor<'_>, data: &Data, seed: u64, opening: Opening) -> Result<()> {
     let (program, mut rows) = (executor.program, Vec::new());
+    data.labels.iter().for_each(|labels| executor.model.add_labels(labels.clone()));
     executor.introduce(Block::Data, |executor, declaration| {
         let (shape, is_given) =
             (executor.declared_shape(declaration)?, data.entry(&declaration.name).is_some());
@@ -110,7 +112,11 @@ impl<'a> Executor<'a> {
             self.at(span, |executor| {
                 executor.check_constraint(declaration, &value, "")?;
                 executor.variables[index].bounds = Some(executor.domain(declaration, value.shape())?.ends());
-                role.map_or(Ok(()), |role| executor.model.add_output(&declaration.name, &value, role))
+                if let Some(role) = role {
+                    executor.model.add_output(&declaration.name, &value, role)?;
+                    executor.model.label_output(declaration.sizes().map(plain_name));
+                }
+                Ok(())
             })?;
         }
         Ok(())
@@ -184,7 +190,9 @@ impl<'a> Executor<'a> {
             self.require_named("multiplier", multiplier, &Domain::positive(), "")?;
         }
         let (array, item) = shape.split_at(declaration.array_sizes.len());
-        self.model.add_unknown(&self.context(), &declaration.name, array, item, domain)
+        let value = self.model.add_unknown(&self.context(), &declaration.name, array, item, domain)?;
+        self.model.label_output(declaration.sizes().map(plain_name));
+        Ok(value)
     }
 
     fn bind(&mut self, declaration: &'a Declaration, data: &Data) -> Result<Tensor> {

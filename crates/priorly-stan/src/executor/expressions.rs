@@ -69,7 +69,9 @@ impl<'a> Executor<'a> {
                     Callee::Derived(index, purpose) => executor.derived(*index, *purpose, args),
                     Callee::Unresolved => unreachable!("the checker resolves every call"),
                 };
-                value.inspect(|value| executor.record(site, value, size))
+                let value = value?;
+                executor.record(site, &value, size);
+                executor.do_work(&value).map(|()| value)
             }
             Form::Conditional(parts) => Ok(executor.conditional(parts)?.swap_remove(0)),
             Form::Array(items) | Form::Row(items) => stacked(&executor.evaluate_all(items)?),

@@ -11,6 +11,10 @@ use crate::syntax::{Expression, ForLoop, Passes, Statement};
 
 /// How many passes of loops, and calls of functions, may be run one by one.
 pub(super) const MOST_STEPS: usize = 20_000_000;
+/// The same for one `while` loop, so that one which never ends is soon refused.
+const MOST_WHILE_PASSES: usize = 2_000_000;
+/// How many elements the library's functions may compute in all.
+pub(super) const MOST_WORK: usize = 5_000_000_000;
 /// Shorter loops are unrolled.
 const FEWEST_TRACED: usize = 6;
 /// How many passes a loop may have if each must run under a mask.
@@ -33,6 +37,16 @@ impl<'a> Executor<'a> {
             ))
             .because(Cause::Fatal)
         })?;
+        Ok(())
+    }
+
+    pub(super) fn do_work(&mut self, result: &Tensor) -> Result<()> {
+        let past = || {
+            Error::new(format!("{MOST_WORK} elements have been computed, which is the limit"))
+                .because(Cause::Fatal)
+        };
+        self.work_left =
+            self.work_left.checked_sub(result.size().saturating_mul(result.rows())).ok_or_else(past)?;
         Ok(())
     }
 
@@ -60,8 +74,13 @@ impl<'a> Executor<'a> {
     }
 
     pub(super) fn while_loop(&mut self, condition: &'a Expression, body: &'a Statement) -> Result<()> {
-        let entry = self.mask.clone();
+        let (entry, mut passes) = (self.mask.clone(), 0..=MOST_WHILE_PASSES);
         self.repeat(|executor| {
+            let endless = || {
+                Error::new(format!("this loop has run {MOST_WHILE_PASSES} times, which is the limit"))
+                    .because(Cause::Fatal)
+            };
+            passes.next().ok_or_else(endless)?;
             let goes_on = executor.scalar(condition)?.number().filter(|_| executor.mask.is(&entry));
             let unknown = || executor.error(condition.span, OPEN_END).because(Cause::UnknownSize);
             if goes_on.ok_or_else(unknown)? == 0.0 {

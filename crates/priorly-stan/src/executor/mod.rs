@@ -53,6 +53,7 @@ pub(crate) struct Executor<'a> {
     trace: Option<Trace<'a>>,
     /// How many more passes of loops and calls of functions may be run one by one.
     steps_left: usize,
+    work_left: usize,
     /// Whether the statement being run has read a variable that holds data.
     has_read_data: bool,
     records: Vec<summaries::Record>,
@@ -141,6 +142,7 @@ impl<'a> Executor<'a> {
             frame: Frame::new(0, 0),
             trace: None,
             steps_left: loops::MOST_STEPS,
+            work_left: loops::MOST_WORK,
             has_read_data: false,
             records: Vec::new(),
             open: Vec::new(),

@@ -136,6 +136,8 @@ fn what_is_past_a_limit_is_refused() {
         &Data::new(),
         &[
             ("parameters { vector[2000000000] x; }", "past the limit"),
+            ("parameters { cov_matrix[20000] x; }", "past the limit"),
+            ("generated quantities { vector[400000000] x; }", "past the limit"),
             (&format!("model {{ target += {}1; }}", "(".repeat(200_000)), "nested more than"),
             (&format!("model {{ target += 1{}; }}", "+1".repeat(200_000)), "nested more than"),
             ("functions { real f(real x) { return f(x); } } model { target += f(1); }", "nested more than"),

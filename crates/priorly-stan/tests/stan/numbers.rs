@@ -21,7 +21,7 @@ fn values_and_derivatives_at_the_edges() {
         ("target += log_diff_exp(2, 2);", 0.0, never, 0.0),
         ("target += pow(x, 1);", 0.0, 0.0, 1.0),
         ("target += pow(x, 2);", 0.0, 0.0, 0.0),
-        ("target += x + sqrt(exp(-1000 * x)) + exp(-1000 * x) ^ (x / 4);", 1.0, 1.0, 1.0),
+        ("target += x + sum(sqrt(x * exp(-[1000, 2000] * x))) + exp(-1000 * x) ^ (x / 4);", 1.0, 1.0, 1.0),
         ("target += x > 0 ? sqrt(x) : 2 * x;", -1.0, -2.0, 2.0),
         ("if (x > 0) 1 ~ normal(0, x); else target += x;", -1.0, -1.0, 1.0),
         ("target += log_mix(0, normal_lpdf(1 | x, 1), 2 * x);", 0.5, 1.0, 2.0),

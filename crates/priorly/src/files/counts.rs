@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use super::read_text;
+use super::read_table_text;
 use super::table::Table;
 use crate::error::Error;
 
 /// The whole numbers in some `columns` of a CSV file, all together. A file of one column needs none named.
 pub fn read_counts(path: &Path, columns: &[&str]) -> Result<Vec<f64>, Error> {
-    counts(&read_text(path)?, columns).map_err(|message| Error::input(format!("{}{message}", path.display())))
+    counts(&read_table_text(path)?, columns)
+        .map_err(|message| Error::input(format!("{}{message}", path.display())))
 }
 
 fn counts(text: &str, columns: &[&str]) -> Result<Vec<f64>, String> {

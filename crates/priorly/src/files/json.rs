@@ -16,19 +16,22 @@ use crate::error::Error;
 /// Adds to `data` the values in a JSON file that have one of the `wanted` names. Whatever else the
 /// file holds, such as labels and notes, is passed over.
 pub fn read_data(path: &Path, wanted: &[&str], data: &mut Data) -> Result<(), Error> {
-    let (source, text) = (path.display().to_string(), read_text(path)?);
+    read_object(&path.display().to_string(), &read_text(path)?, wanted, data)
+}
+
+pub(super) fn read_object(source: &str, text: &str, wanted: &[&str], data: &mut Data) -> Result<(), Error> {
     if !text.trim_start().starts_with('{') {
         return Err(Error::input(format!(
             "{source} is not Stan's JSON, which looks like {{\"N\": 2, \"y\": [0.5, 1.5]}}"
         )));
     }
-    let entries = parse(&text, |json| json.deserialize_map(Object { wanted }))
+    let entries = parse(text, |json| json.deserialize_map(Object { wanted }))
         .map_err(|error| Error::input(format!("{source}: {error}")))?;
     for (name, value) in entries {
         if wanted.contains(&name.as_str()) && data.get(&name).is_some() {
             return Err(Error::input(format!("{source}: `{name}` is given twice")));
         }
-        data.insert(&name, value, Some(&source));
+        data.insert(&name, value, Some(source));
     }
     Ok(())
 }

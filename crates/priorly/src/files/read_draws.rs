@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use priorly_infer::Draws;
 use priorly_model::{Column, Role};
 
-use super::read_text;
+use super::read_table_text;
 use super::stan_csv::as_plain_table;
 use super::table::Table;
 use crate::error::Error;
@@ -28,7 +28,7 @@ pub fn read_draws(paths: &[impl AsRef<Path>]) -> Result<Draws, Error> {
     let paths = paths.iter().map(|path| tables_in(path.as_ref())).collect::<Result<Vec<_>, _>>()?.concat();
     for path in &paths {
         let at_file = |message: String| Error::input(format!("{}{message}", path.display()));
-        let (own_names, own_chains) = read_table(&read_text(path)?).map_err(at_file)?;
+        let (own_names, own_chains) = read_table(&read_table_text(path)?).map_err(at_file)?;
         if *names.get_or_insert_with(|| own_names.clone()) != own_names {
             return Err(at_file(format!(" doesn't have the same columns as {}", paths[0].display())));
         }
@@ -63,7 +63,8 @@ pub fn read_draws(paths: &[impl AsRef<Path>]) -> Result<Draws, Error> {
 fn tables_in(path: &Path) -> Result<Vec<PathBuf>, Error> {
     let Ok(entries) = path.read_dir() else { return Ok(vec![path.to_owned()]) };
     let mut tables: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
-    tables.retain(|own| own.extension().is_some_and(|extension| extension == "csv"));
+    tables
+        .retain(|own| own.extension().is_some_and(|extension| extension == "csv" || extension == "parquet"));
     tables.sort_by_key(|own| (own.as_os_str().len(), own.clone()));
     if tables.is_empty() {
         Err(Error::input(format!("the folder {} has no CSV files", path.display())))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::read_text;
+use super::read_table_text;
 use super::table::{Row, Table};
 use crate::error::Error;
 use crate::tail::Sizes;
@@ -28,7 +28,7 @@ pub enum Layout {
 /// `columns` names that of the sizes, and then that of the counts.
 pub fn read_sizes(path: &Path, layout: Layout, columns: &[&str]) -> Result<Sizes, Error> {
     let at_file = |message: String| Error::input(format!("{}{message}", path.display()));
-    let (values, counts) = read_columns(&read_text(path)?, layout, columns).map_err(at_file)?;
+    let (values, counts) = read_columns(&read_table_text(path)?, layout, columns).map_err(at_file)?;
     let sizes = match layout {
         Layout::Values => Sizes::from_values(values),
         Layout::Frequencies => Sizes::from_frequencies(values.into_iter().zip(counts)),

@@ -1,10 +1,12 @@
 //! CmdStan's format: a file for each chain, with its settings in comments, and elements named like `z.1.2`.
 
+use std::collections::HashMap;
 use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::Path;
 
 use priorly_infer::{Fit, SAMPLER_COLUMNS, Settings};
+use priorly_model::{Column, split_element};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -16,25 +18,34 @@ const VERSION: [u32; 3] = [2, 36, 0];
 
 const ENDINGS: [&str; 3] = [".csv", "_config.json", "_metric.json"];
 
-/// A column's variable, and its indices with the last first.
-fn split_name(name: &str) -> (&str, Vec<usize>) {
-    let mut parts = name.trim_end_matches(']').split(['[', ',']);
-    (parts.next().unwrap_or(name), parts.rev().filter_map(|index| index.parse().ok()).collect())
+/// Each column's position and its name as Stan writes it, in Stan's order, where the first index changes fastest.
+fn stan_columns(variables: &[Column]) -> Vec<(usize, String)> {
+    let split: Vec<_> = variables.iter().map(|own| split_element(&own.name)).enumerate().collect();
+    let mut columns = Vec::new();
+    for elements in split.chunk_by(|a, b| a.1.0 == b.1.0) {
+        // Labels become numbers again, in the order in which they come.
+        let mut seen = vec![HashMap::new(); elements[0].1.1.len()];
+        let mut numbered = |indices: &[&str]| -> Vec<usize> {
+            let number = |(index, seen): (&&str, &mut HashMap<String, usize>)| {
+                let next = seen.len() + 1;
+                *seen.entry((*index).to_owned()).or_insert(next)
+            };
+            indices.iter().zip(&mut seen).map(number).collect()
+        };
+        let mut own: Vec<_> =
+            elements.iter().map(|(position, (_, indices))| (numbered(indices), *position)).collect();
+        own.sort_by(|a, b| a.0.iter().rev().cmp(b.0.iter().rev()));
+        let variable = elements[0].1.0.replace('.', ":");
+        columns.extend(own.iter().map(|(indices, position)| {
+            (*position, indices.iter().fold(variable.clone(), |name, index| format!("{name}.{index}")))
+        }));
+    }
+    columns
 }
 
 /// Writes `NAME_1.csv` and so on into `folder`, replacing any from an earlier run.
 pub fn write_stan_csv(folder: &Path, name: &str, fit: &Fit, settings: &Settings) -> Result<(), Error> {
-    let variables = fit.draws.variables();
-    let mut order: Vec<usize> = (0..variables.len()).collect();
-    // Stan's first index changes fastest.
-    for elements in
-        order.chunk_by_mut(|&a, &b| split_name(&variables[a].name).0 == split_name(&variables[b].name).0)
-    {
-        elements.sort_by_cached_key(|&own| split_name(&variables[own].name).1);
-    }
-    let names = order
-        .iter()
-        .map(|&own| variables[own].name.replace('.', ":").replace(['[', ','], ".").replace(']', ""));
+    let (order, names): (Vec<usize>, Vec<String>) = stan_columns(fit.draws.variables()).into_iter().unzip();
     let header = SAMPLER_COLUMNS.map(str::to_owned).into_iter().chain(names).collect::<Vec<_>>().join(",");
     let statistics = SAMPLER_COLUMNS.map(|column| fit.draws.get(column).unwrap_or_default());
     let (len, path) = (fit.draws.len(), |chain: usize| {

@@ -1,11 +1,15 @@
 //! Finds the header of a table of text, and reads the rows beneath it.
 
+use std::cell::OnceCell;
+
 use csv::{ReaderBuilder, StringRecord};
 use priorly_stan::suggest;
 
 /// A header is looked for in this many lines, since a title may stand above it.
 const MOST_TITLE_LINES: usize = 100;
-const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
+const DELIMITERS: [u8; 5] = *b",;\t| ";
+/// So many rows are looked at for the decimal mark.
+const TELLING_ROWS: usize = 1000;
 /// What programs write in place of a number that they lack.
 const STAND_INS: [&str; 9] = ["NA", "N/A", "null", "None", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!"];
 const TOTAL_LABELS: [&str; 5] = ["total", "totals", "grand total", "subtotal", "sum"];
@@ -18,6 +22,8 @@ pub(super) struct Table<'a> {
     skipped: usize,
     /// If not, its columns are named by their numbers.
     has_header: bool,
+    /// Which of a point and a comma the first rows show to be the decimal mark, if either.
+    mark: OnceCell<Option<char>>,
 }
 
 /// A row, whose errors are to follow its file's name.
@@ -80,20 +86,70 @@ fn delimiter_of_numbers(line: &str) -> Option<u8> {
     (!is_comment && are_numeric.contains(&true)).then_some(delimiter)
 }
 
+/// Whether a line has a number and no title would.
+fn is_row(line: &str) -> bool {
+    DELIMITERS[..4]
+        .iter()
+        .any(|&delimiter| fields(line, delimiter).iter().filter(|own| own.parse::<f64>().is_ok()).count() > 1)
+}
+
+/// A column's name in lower case, with `_` for the spaces that people type and the points that R makes of them.
+pub(super) fn plain(name: &str) -> String {
+    name.trim().to_lowercase().replace([' ', '\u{a0}', '.', '-'], "_")
+}
+
 impl<'a> Table<'a> {
-    /// The table whose header is the first line that has a field called `column`, in any case. That
-    /// also shows which delimiter it uses.
+    /// R may leave its column of row names out of the header, and some programs end each row with a delimiter.
+    fn new(header: Vec<String>, delimiter: u8, body: &'a str, skipped: usize, has_header: bool) -> Table<'a> {
+        let mut table = Table { header, delimiter, body, skipped, has_header, mark: OnceCell::new() };
+        let rows: Vec<StringRecord> = table.filled().take(MOST_TITLE_LINES).collect();
+        if has_header && !rows.is_empty() && rows.iter().all(|row| row.len() == table.header.len() + 1) {
+            // A decimal comma that splits a number must not pass for a row name, so those must be quoted or count up.
+            let are_quoted = first_lines(body).skip(1).all(|line| line.0.starts_with('"'));
+            if rows.iter().all(|row| row[row.len() - 1].trim().is_empty()) {
+                table.header.push(String::new());
+            } else if are_quoted
+                || rows.len() > 2 && (1..).zip(&rows).all(|(number, row)| row[0].parse() == Ok(number))
+            {
+                table.header.insert(0, String::new());
+            }
+        }
+        table
+    }
+
+    /// The table whose header is the first line with the most fields that are wanted. That also shows which delimiter it uses.
+    pub(super) fn with_columns(text: &'a str, is_wanted: impl Fn(&str) -> bool) -> Option<Table<'a>> {
+        let (mut best, mut most) = (None, 0);
+        for (line, body, skipped) in first_lines(text) {
+            let mut is_split = false;
+            for delimiter in DELIMITERS {
+                let header = fields(line, delimiter);
+                let count = header.iter().filter(|own| is_wanted(own)).count();
+                // The words of a title, or of a heading, are not columns.
+                let are_words = || {
+                    is_split
+                        || !first_lines(body).nth(1).is_some_and(|next| {
+                            let row = fields(next.0, delimiter);
+                            row.len().abs_diff(header.len()) <= 1
+                                && row.iter().any(|own| own.parse::<f64>().is_ok())
+                        })
+                };
+                if count > most && !(delimiter == b' ' && are_words()) {
+                    (best, most) = (Some((header.clone(), delimiter, body, skipped)), count);
+                }
+                is_split |= header.len() > 1;
+            }
+            // Beneath a header, the first numbers show that it was the one.
+            if best.as_ref().is_some_and(|own| own.2.len() > body.len()) && is_row(line) {
+                break;
+            }
+        }
+        best.map(|(header, delimiter, body, skipped)| Table::new(header, delimiter, body, skipped, true))
+    }
+
+    /// The table whose header has a field called `column`, in any case.
     pub(super) fn with_column(text: &'a str, column: &str) -> Option<Table<'a>> {
-        let tables = first_lines(text).flat_map(|(line, body, skipped)| {
-            DELIMITERS.map(|delimiter| Table {
-                header: fields(line, delimiter),
-                delimiter,
-                body,
-                skipped,
-                has_header: true,
-            })
-        });
-        tables.into_iter().find(|table| table.position(column).is_some())
+        Table::with_columns(text, |own| plain(own) == plain(column))
     }
 
     /// The table that starts with the first numbers. The line above them is its header if it has as many fields.
@@ -124,14 +180,14 @@ impl<'a> Table<'a> {
         let has_header = header.is_some();
         let (_, body, skipped) = lines[first - usize::from(has_header)];
         let header = header.unwrap_or_else(|| (1..=width).map(|number| format!("column {number}")).collect());
-        Some(Table { header, delimiter, body, skipped, has_header })
+        Some(Table::new(header, delimiter, body, skipped, has_header))
     }
 
     /// The fields of the first line that has any, split by whichever delimiter gives the most.
     pub(super) fn first_line(text: &str) -> Vec<String> {
-        DELIMITERS
-            .map(|delimiter| fields(text, delimiter))
-            .into_iter()
+        DELIMITERS[..4]
+            .iter()
+            .map(|&delimiter| fields(text, delimiter))
             .max_by_key(Vec::len)
             .unwrap_or_default()
     }
@@ -157,7 +213,8 @@ impl<'a> Table<'a> {
     }
 
     pub(super) fn position(&self, column: &str) -> Option<usize> {
-        self.header.iter().position(|own| own.to_lowercase() == column.trim().to_lowercase())
+        (self.header.iter().position(|own| own == column))
+            .or_else(|| self.header.iter().position(|own| plain(own) == plain(column)))
     }
 
     /// The columns that have a name and, near the top, a number. R and pandas add row names with no heading.
@@ -178,12 +235,37 @@ impl<'a> Table<'a> {
             .map_or(Ok(()), |pair| Err(format!(" has two columns called `{}`", pair[0])))
     }
 
+    fn filled(&self) -> impl Iterator<Item = StringRecord> {
+        let records = records(self.body, self.delimiter).skip(usize::from(self.has_header));
+        records.filter(|record| record.iter().any(|field| !field.trim().is_empty()))
+    }
+
+    fn mark(&self) -> Option<char> {
+        *self.mark.get_or_init(|| {
+            let mut is_shown = [false; 2];
+            for record in self.filled().take(TELLING_ROWS) {
+                for (mark, is_shown) in ['.', ','].into_iter().zip(&mut is_shown) {
+                    let is_number = |field: &&str| {
+                        field.contains(mark) && field.replace(mark, ".").parse::<f64>().is_ok()
+                    };
+                    *is_shown = *is_shown
+                        || record
+                            .iter()
+                            .map(str::trim)
+                            .filter(is_number)
+                            .any(|own| !may_be_grouped(own, &[mark]));
+                }
+                if is_shown[0] && self.delimiter == b',' {
+                    break;
+                }
+            }
+            (is_shown[0] != is_shown[1]).then(|| if is_shown[0] { '.' } else { ',' })
+        })
+    }
+
     /// The rows that are not blank.
     pub(super) fn rows(&self) -> impl Iterator<Item = Result<Row<'_>, String>> {
-        let filled = records(self.body, self.delimiter)
-            .skip(usize::from(self.has_header))
-            .filter(|record| record.iter().any(|field| !field.trim().is_empty()));
-        filled.map(|record| {
+        self.filled().map(|record| {
             let (line, expected) =
                 (self.skipped + record.position().map_or(0, csv::Position::line) as usize, self.header.len());
             match record.len() {
@@ -195,6 +277,17 @@ impl<'a> Table<'a> {
             }
         })
     }
+}
+
+/// Whether one of `marks` in a field, as in 1.000, could separate its thousands.
+fn may_be_grouped(field: &str, marks: &[char]) -> bool {
+    field.rsplit_once(marks).is_some_and(|(whole, part)| {
+        let last = whole.rsplit(marks).next().unwrap_or(whole).trim_start_matches(['-', '+']);
+        part.len() == 3
+            && part.bytes().all(|own| own.is_ascii_digit())
+            && (1..=3).contains(&last.len())
+            && last != "0"
+    })
 }
 
 impl Row<'_> {
@@ -211,20 +304,20 @@ impl Row<'_> {
         })
     }
 
-    /// Fails if a field such as 1.000 could be read two ways. A point is a decimal mark, unless the field
-    /// is a count or semicolons show that commas may be.
+    /// Fails if a field such as 1.000 could be read two ways: if it is a count, or if its mark may not be the table's decimal one.
     pub(super) fn refuse_ambiguous(&self, column: usize, is_count: bool) -> Result<(), String> {
-        let marks: &[char] = match (is_count, self.table.delimiter) {
-            (true, _) => &['.', ','],
-            (false, b';') => &['.'],
-            (false, _) => return Ok(()),
+        let marks: &[char] = match (is_count, self.table.mark(), self.table.delimiter) {
+            (true, ..) => &['.', ','],
+            (false, Some('.'), _) => &[','],
+            (false, Some(_), _) | (false, None, b';') => &['.'],
+            (false, None, _) => return Ok(()),
         };
-        match self.text(column).rsplit_once(marks) {
-            Some((whole, part)) if part.len() == 3 && whole != "0" => {
+        match may_be_grouped(self.text(column), marks) {
+            true => {
                 Err(self
                     .error(column, "written without a mark that could separate either thousands or decimals"))
             }
-            _ => Ok(()),
+            false => Ok(()),
         }
     }
 
@@ -232,10 +325,14 @@ impl Row<'_> {
         self.record[column].trim()
     }
 
+    pub(super) fn missing(&self, column: usize) -> String {
+        format!(", line {}: `{}` is missing", self.line, self.table.header[column])
+    }
+
     /// An error about a field: that it is missing, or is not `needed`.
     pub(super) fn error(&self, column: usize, needed: &str) -> String {
         match (self.line, &self.table.header[column], self.text(column)) {
-            (line, name, "" | "NA") => format!(", line {line}: `{name}` is missing"),
+            (.., "" | "NA") => self.missing(column),
             (line, name, field) => format!(", line {line}: `{name}` is {field:?}, but must be {needed}"),
         }
     }
@@ -244,14 +341,14 @@ impl Row<'_> {
         let field = self.text(column);
         let is_grouped = || is_numeric(field) && field.contains([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']);
         // Spreadsheets use semicolons where the comma is the decimal mark.
-        if self.table.delimiter == b';' { field.replace(',', ".").parse() } else { field.parse() }.map_err(
-            |_| {
-                self.error(
-                    column,
-                    if is_grouped() { "a number with no marks between its thousands" } else { "a number" },
-                )
-            },
-        )
+        let has_commas = || self.table.delimiter == b';' || self.table.mark() == Some(',');
+        let tidied = || field.replace('−', "-").replace(',', if has_commas() { "." } else { "," });
+        field.parse().or_else(|_| tidied().parse()).map_err(|_| {
+            self.error(
+                column,
+                if is_grouped() { "a number with no marks between its thousands" } else { "a number" },
+            )
+        })
     }
 
     pub(super) fn count(&self, column: usize) -> Result<f64, String> {

@@ -1,15 +1,16 @@
-//! Writes draws as CSV while they are made.
+//! Writes draws as CSV, which can be done while they are made, or as Parquet.
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use priorly_graph::Failure;
-use priorly_infer::{Batch, Sink};
+use priorly_infer::{Batch, Draws, Sink};
 use priorly_model::Column;
 use rayon::prelude::*;
 use tempfile::TempPath;
 
+use super::parquet;
 use crate::error::Error;
 
 /// About how many numbers one thread turns into text at a time.
@@ -17,7 +18,7 @@ const PIECE_NUMBERS: usize = 4096;
 /// Up to here, every whole number is exact.
 const EXACT_INTEGERS: f64 = 9007199254740992.0;
 
-/// A CSV file of draws. Its numbers reload bit for bit.
+/// A file of draws: Parquet if its name ends in `.parquet`, and otherwise CSV. Its numbers reload bit for bit.
 ///
 /// The draws go to a temporary file until [`DrawsFile::finish`], so a run that fails
 /// never replaces an earlier file.
@@ -58,6 +59,20 @@ impl DrawsFile {
         Ok(DrawsFile { path: path.to_owned(), file, destination, pieces: Vec::new() })
     }
 
+    /// Writes all of `draws`, and [finishes](DrawsFile::finish).
+    pub fn save(
+        mut self,
+        draws: &Draws,
+        complete: bool,
+        threads: Option<usize>,
+    ) -> Result<Option<PathBuf>, Error> {
+        match parquet::is_named(&self.path) {
+            true => parquet::write(draws, &self.file).map_err(|error| failure(&self.path, error.into()))?,
+            false => draws.write_to(&mut self, threads)?,
+        }
+        self.finish(complete)
+    }
+
     /// Puts a file of other `contents` than draws in its place, with the same care.
     pub(crate) fn finish_with(mut self, contents: &[u8]) -> Result<(), Error> {
         self.file.write_all(contents).map_err(|error| failure(&self.path, error))?;
@@ -73,7 +88,13 @@ impl DrawsFile {
                 file.rewind().and_then(|()| io::copy(&mut file, &mut stream)).map(|_| None)
             }
             Destination::File(temporary, target) => {
-                let aside = (!complete && target.exists()).then(|| path.with_extension("interrupted.csv"));
+                let aside = (!complete && target.exists()).then(|| {
+                    path.with_extension(if parquet::is_named(&path) {
+                        "interrupted.parquet"
+                    } else {
+                        "interrupted.csv"
+                    })
+                });
                 temporary.persist(aside.as_ref().unwrap_or(&target)).map(|()| aside).map_err(io::Error::from)
             }
         };
@@ -87,6 +108,11 @@ fn failure(path: &Path, error: io::Error) -> Failure {
 
 impl Sink for DrawsFile {
     fn begin(&mut self, statistics: &[String], variables: &[Column]) -> Result<(), Failure> {
+        if parquet::is_named(&self.path) {
+            return Err(
+                "Parquet is written column by column, so it needs all the draws at once: use `save`".into()
+            );
+        }
         self.file.set_len(0).and_then(|()| self.file.rewind()).map_err(|error| failure(&self.path, error))?;
         let names = [".chain", ".iteration"]
             .into_iter()

@@ -4,6 +4,7 @@ mod bias;
 mod hard_targets;
 mod integers;
 mod invariance;
+mod journal;
 mod runs;
 mod steps;
 

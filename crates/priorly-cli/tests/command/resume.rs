@@ -1,0 +1,54 @@
+//! Runs that are killed, carried on and added to.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use crate::{Folder, WORLD_CUP};
+
+#[test]
+fn a_killed_run_resumes_to_the_same_bytes() {
+    let folder = Folder::new();
+    let line = "sample teams.stan --data teams.csv --thin 150 --draws 200 --chains 4 --no-summary --json";
+    let mut child =
+        folder.command(&format!("{line} --output cut.csv")).stdout(Stdio::null()).spawn().unwrap();
+    while !folder.path("cut.csv.checkpoint").exists() {
+        assert!(child.try_wait().unwrap().is_none() || folder.path("cut.csv.checkpoint").exists());
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    child.kill().and_then(|()| child.wait()).unwrap();
+    let resumed = folder.run(&format!("{line} --output cut.csv --resume --threads 1"));
+    let seed = &resumed.json(resumed.code)["seed"];
+    assert_eq!(folder.run(&format!("{line} --output whole.csv --seed {seed}")).output, resumed.output);
+    assert!(
+        folder.read("cut.csv") == folder.read("whole.csv")
+            && !folder.path("cut.csv.checkpoint.draws").exists()
+    );
+}
+
+#[test]
+fn a_run_that_has_ended_can_be_added_to_but_not_changed() {
+    let folder = Folder::new();
+    let run = |options: &str| folder.run(&format!("{WORLD_CUP} --target-accept 0.99 --json {options}"));
+    run("--output whole.csv --draws 700").json(0);
+    assert!(run("--output grown.csv --draws 400 --resume").errors.contains("there is no checkpoint yet"));
+    run("--output grown.csv --draws 700 --resume").json(0);
+    assert!(folder.read("grown.csv") == folder.read("whole.csv"));
+
+    for (options, message) in [
+        ("--set minutes_left=3", "the data have changed"),
+        ("--chains 4", "the number of chains was 8, but is 4 now"),
+        ("--draws 100", "has 700 draws in each chain already"),
+    ] {
+        run(&format!("--output grown.csv --resume {options}")).fails(2, message);
+    }
+    let model = folder.read("world_cup.stan");
+    folder.write("world_cup.stan", model.replace("1.3", "1.4"));
+    run("--output grown.csv --resume").fails(2, "the model has changed");
+    folder
+        .write("world_cup.stan", model)
+        .write("grown.csv.checkpoint", "priorly checkpoint 1\n12345678 and no more");
+    run("--output grown.csv --resume").fails(2, "grown.csv.checkpoint is damaged");
+    folder.write("grown.csv.checkpoint", "priorly checkpoint 99\n");
+    run("--output grown.csv --resume").fails(2, "has format 99");
+    assert!(folder.read("grown.csv") == folder.read("whole.csv"));
+}
