@@ -29,6 +29,7 @@ use std::sync::Arc;
 
 pub use data::Data;
 use executor::{Opening, execute};
+pub use library::elementwise_formula;
 use priorly_model::{Error, Model, OpenModel, Result};
 pub use source::Includer;
 use source::Source;

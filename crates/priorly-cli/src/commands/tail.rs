@@ -1,6 +1,6 @@
 //! `tail`.
 
-mod json;
+pub(super) mod json;
 
 use std::path::PathBuf;
 
