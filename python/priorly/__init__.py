@@ -14,6 +14,7 @@ from priorly._answers import Findings, GridFit, Marginal, Optimum
 from priorly._custom import CustomFamily, distribution, opaque
 from priorly._distributions import Distribution, Family, Flat, Mixture
 from priorly._expression import Expr, constant
+from priorly._figures import Figure, Plot, Report, histogram
 from priorly._fit import Fit, Prediction
 from priorly._model import Model
 from priorly._numpy import logsumexp, softmax
@@ -32,6 +33,7 @@ __all__ = [
     "Distribution",
     "Expr",
     "Family",
+    "Figure",
     "Findings",
     "Fit",
     "Flat",
@@ -42,11 +44,13 @@ __all__ = [
     "Mixture",
     "Model",
     "Optimum",
+    "Plot",
     "Pmf",
     "Prediction",
     "PriorlyWarning",
     "RateForecast",
     "Record",
+    "Report",
     "StanModel",
     "State",
     "Step",
@@ -57,6 +61,7 @@ __all__ = [
     "TrustWarning",
     "constant",
     "distribution",
+    "histogram",
     "integers",
     "logsumexp",
     "opaque",

@@ -1,19 +1,23 @@
 """The ready-made analyses of rates and of tails."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
 from priorly import _native
 from priorly._arguments import as_count, as_number, as_seed, as_threads, as_vector, spelt
+from priorly._figures import Figure
 from priorly._pmf import Pmf
 from priorly._progress import finish
-from priorly._results import Record, Result
+from priorly._results import Illustrated, Record
 from priorly.errors import InputError
 
+RateFigure = Literal["overview", "beliefs", "forecasts", "fan"]
+TailFigure = Literal["overview", "exponents"]
 
-class _Report(Result):
+
+class _Fields(Illustrated):
     """A result whose attributes are the fields of the command's JSON."""
 
     def __getattr__(self, name: str) -> Any:
@@ -25,7 +29,7 @@ class _Report(Result):
         return [*super().__dir__(), *self._record]
 
 
-class RateForecast(_Report):
+class RateForecast(_Fields):
     """The answer of `rate`: `prior` and `posterior` (each with a `shape` and a `rate`), `rate` (`mean`, `sd`), the
     `remaining` events and, against an opponent, the `outcome` (`win`, `draw`, `lose`)."""
 
@@ -39,14 +43,28 @@ class RateForecast(_Report):
         """The same as if the rate were known to be its posterior mean. It is too sure of itself."""
         return Pmf(dict(enumerate(self._record["plug_in"]["pmf"])))
 
+    def plot(self, *, kind: RateFigure = "overview") -> Figure:
+        """The "beliefs" and the "forecasts", or the "fan" of Poisson forecasts that make the mixture."""
+        return self._figure(kind, RateFigure)
 
-class TailAnswer(_Report):
+    def _asked_again(self) -> _native.Outcome:
+        return finish(_native.rate(self._question), None)
+
+
+class TailAnswer(_Fields):
     """The answer of `tail`: the `verdict`, `xmin`, `n_tail`, the fit of each of the `families`, and so on."""
 
     verdict: str
     xmin: float
     n_tail: int
     families: Record
+
+    def plot(self, *, kind: TailFigure = "overview") -> Figure:
+        """The data with each family's fit, or the power law's "exponents" against xmin."""
+        return self._figure(kind, TailFigure)
+
+    def _asked_again(self) -> _native.Outcome:
+        return finish(_native.tail(self._record["seed"], None, self._question), None)
 
 
 def _optional(value: float | None, name: str) -> float | None:
@@ -83,7 +101,7 @@ def rate(
     if prior is not None and len(gamma) != 2:
         raise InputError(f"`prior` is {prior!r}, but must be a shape and a rate, as in (1.3, 1)")
     options = {
-        "prior": as_vector(history, "history") if prior is None else tuple(gamma),
+        "prior": as_vector(history, "history") if prior is None else tuple(gamma.tolist()),
         "period": as_number(period, "period"),
         "now": as_number(now, "now"),
         "horizon": _optional(horizon, "horizon"),
@@ -91,7 +109,7 @@ def rate(
         "events": None if events is None else as_vector(events, "events").tolist(),
         "versus": None if versus is None else as_vector(versus, "versus").tolist(),
     }
-    return RateForecast(finish(_native.rate(options), None))._announced()
+    return RateForecast(finish(_native.rate(options), None), options)._announced()
 
 
 @spelt
@@ -144,4 +162,4 @@ def tail(
         "bootstrap": as_count(bootstrap, "bootstrap"),
         "exceed": _optional(exceed, "exceed"),
     }
-    return TailAnswer(finish(_native.tail(as_seed(seed), as_threads(threads), options), progress))._announced()
+    return TailAnswer(finish(_native.tail(as_seed(seed), as_threads(threads), options), progress), options)._announced()

@@ -2,14 +2,19 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from priorly import _native
 from priorly._columns import Variable, variables
+from priorly._figures import Figure
 from priorly._pmf import Pmf
-from priorly._results import Record, Result, Variables, with_nan
+from priorly._progress import finish
+from priorly._results import Illustrated, Record, Result, Variables, with_nan
 from priorly.errors import InputError
+
+GridFigure = Literal["overview", "marginals"]
 
 
 class _Elements(Variables[Any]):
@@ -58,11 +63,21 @@ class Marginal:
         return f"Marginal(mean={self.mean():.6g}, sd={self.sd():.6g}, interval=({low:.6g}, {high:.6g}))"
 
 
-class GridFit(_Elements):
+class GridFit(_Elements, Illustrated):
     """A posterior from a grid. `grid[name]` is a `Marginal`, or an array of them."""
 
     def __getitem__(self, name: str) -> Any:
         return self._gathered(name, Marginal)
+
+    def plot(self, *names: str, kind: GridFigure = "overview") -> Figure:
+        """The marginals and the joint densities or, given some `names`, the joint density of each pair of them."""
+        if len(names) == 1 and names[0] in self._record["variables"]:
+            marginal: Marginal = self[names[0]]
+            return marginal.pmf().plot(names[0])
+        return Figure._of(self._live.figure("joint", names, [])) if names else self._figure(kind, GridFigure)
+
+    def _asked_again(self) -> _native.Outcome:
+        return finish(_native.grid(self._question["model"]._engine, self.seed, None, self._question["ranges"]), None)
 
     @property
     def log_evidence(self) -> float:

@@ -5,18 +5,22 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from priorly import _native
 from priorly._arguments import Array, spelt
 from priorly._columns import Variable, variables
-from priorly._results import Record, Variables, with_nan
+from priorly._figures import Figure, Report
+from priorly._results import Illustrated, Record, Variables, with_nan
 
 if TYPE_CHECKING:
     from priorly._model import Model
 
+FitFigure = Literal["overview", "histograms", "ranks", "forest", "pairs", "energy"]
+PredictionFigure = Literal["overview", "distributions"]
 
-class Draws(Variables[Array]):
+
+class Draws(Variables[Array], Illustrated):
     """`draws[name]` is an array whose shape is (chains, draws), followed by the variable's own."""
 
     _outcome: _native.Outcome
@@ -55,23 +59,43 @@ class Draws(Variables[Array]):
         self._outcome.write(os.fspath(path))
 
     def _store(self) -> dict[str, Any]:
-        return {"draws": self._outcome.store()}
+        return {"draws": self._outcome.store(), "question": self._question}
 
     def _restore(self, state: dict[str, Any]) -> None:
-        self._outcome = _native.Outcome.restore(state["draws"])
+        self._outcome, self._question = _native.Outcome.restore(state["draws"]), state["question"]
 
 
 class Prediction(Draws):
     """A prediction for each draw of the unknowns."""
 
+    def _observations(self) -> list[tuple[str, Array]]:
+        model: Model | None = self._question["model"]
+        return [pair for part in model._named_data(self.seed) for pair in part.items()] if model else []
+
+    def plot(self, *, kind: PredictionFigure = "overview") -> Figure:
+        """The data against their predictions, if it has both; or else the predictions' "distributions"."""
+        return self._figure(kind, PredictionFigure)
+
 
 class Fit(Draws):
     """Draws from a posterior, and whether to trust them. The sampler's own columns, such as `lp__`, are here too."""
 
-    def __init__(self, outcome: _native.Outcome, model: Model) -> None:
-        super().__init__(outcome)
-        self.model = model
+    @property
+    def model(self) -> Model:
         """The model, as it was when it was sampled."""
+        model: Model = self._question["model"]
+        return model
+
+    def plot(self, *names: str, kind: FitFigure = "overview") -> Figure:
+        """Each variable's histogram, trace and autocorrelation, or another `kind` of figure.
+
+        Without `names`, it shows the variables that matter most, the worst-mixing first.
+        """
+        return self._figure(kind, FitFigure, names)
+
+    def report(self) -> Report:
+        """One web page with the table, the verdict, all the figures, and the data against their predictions."""
+        return Report(self._outcome.report(self.model._engine, []))
 
     @property
     def divergences(self) -> int:
@@ -102,10 +126,3 @@ class Fit(Draws):
         from priorly._arviz import to_tree
 
         return to_tree(self, predictions, log_likelihood, coords or {}, dims or {})
-
-    def _store(self) -> dict[str, Any]:
-        return {**super()._store(), "model": self.model}
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        super()._restore(state)
-        self.model = state["model"]

@@ -93,7 +93,7 @@ class Inference:
             ],
         }
         run = _native.sample(model._engine, seed, self._threads(threads, has_own), options)
-        fit = Fit(finish(run, progress, keeps_draws=True), model)
+        fit = Fit(finish(run, progress, keeps_draws=True), {"model": model})
         if fit.interrupted:
             warn(f"interrupted after {fit['lp__'].shape[1]} draws of each chain, which are kept")
         return fit._announced()
@@ -113,9 +113,8 @@ class Inference:
             ranges: For some unknowns, exactly the points to use, as (low, high, points).
         """
         given = [(name, *_range(name, own)) for name, own in (ranges or {}).items()]
-        return GridFit(
-            finish(_native.grid(self._engine, as_seed(seed), self._threads(threads), given), progress)
-        )._announced()
+        run = _native.grid(self._engine, as_seed(seed), self._threads(threads), given)
+        return GridFit(finish(run, progress), {"model": self._snapshot(), "ranges": given})._announced()
 
     @spelt
     def optimize(
@@ -183,7 +182,8 @@ class Inference:
         native, simulate = self._for_prediction(data, isinstance(source, tuple), simulate, log_likelihood)
         unknowns = source if isinstance(source, tuple) else source._outcome
         run = _native.predict(native, seed, self._threads(threads), unknowns, simulate, log_likelihood)
-        return Prediction(finish(run, progress))
+        # Only the old rows have old observations to be held against.
+        return Prediction(finish(run, progress), {"model": None if len(data) else self._snapshot()})
 
 
 def _range(name: str, given: Any) -> tuple[float, float, int]:

@@ -81,7 +81,7 @@ def record(roots: Iterable[Node]) -> list[Entry]:
 def _name_for_pickle(function: Any) -> None:
     """Pickle finds a function by its name, which a decorator has given to the distribution."""
     named = getattr(sys.modules.get(getattr(function, "__module__", "")), getattr(function, "__qualname__", ""), None)
-    if isinstance(named, Node) and vars(named).get("__wrapped__") is function:
+    if isinstance(named, Node) and id(vars(named).get("__wrapped__")) == id(function):
         function.__qualname__ += ".__wrapped__"
 
 

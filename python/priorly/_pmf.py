@@ -14,11 +14,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from priorly import _native
 from priorly._arguments import Array, as_count, as_number, as_probability, as_seed, as_vector, spelt
+from priorly._figures import Plot
 from priorly._stored import Stored
 from priorly.errors import InputError
 
 if TYPE_CHECKING:
     from priorly._distributions import Distribution
+
+# A Pmf with more labels than this shows itself as text.
+MOST_BARS = 30
 
 
 class Pmf(Stored):
@@ -111,7 +115,7 @@ class Pmf(Stored):
         return list(zip(self, self.masses.tolist(), strict=True))
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.values.tolist())
+        yield from self.values.tolist()
 
     def __len__(self) -> int:
         return len(self._engine.values())
@@ -244,6 +248,15 @@ class Pmf(Stored):
         twin = type(self).__new__(type(self))
         vars(twin).update(vars(self))
         return twin
+
+    def plot(self, name: str = "") -> Plot:
+        """The distribution of something called `name`: as bars, a curve or a histogram, whichever suits it."""
+        if self._labels is None:
+            return Plot._holding(_native.Plot.of_pmf(name, self._engine))
+        return Plot(name, "probability", x_names=list(map(str, self))).bars(np.arange(len(self)), self.masses)
+
+    def _repr_svg_(self) -> str | None:
+        return self.plot().svg() if self._labels is None or len(self) <= MOST_BARS else None
 
     def __repr__(self) -> str:
         items = [f"{value!r}: {mass:.4g}" for value, mass in self.items()]

@@ -2,16 +2,22 @@
 
 import functools
 import json
-from collections.abc import Iterator, Mapping
-from typing import Any, Self, TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Self, TypeVar, get_args
 
 from priorly import _native
-from priorly._arguments import nearest
+from priorly._arguments import Array, nearest
 from priorly._caller import warn
+from priorly._figures import Figure, Report
 from priorly._stored import Stored
-from priorly.errors import TrustWarning
+from priorly.errors import InputError, TrustWarning
 
 T = TypeVar("T")
+STYLE = """<style>
+.priorly td, .priorly th { text-align: right } .priorly .name { text-align: left } .priorly p { white-space: pre-wrap }
+.priorly td svg { display: block; width: 7em; height: 1.2em; fill: #0072b2 } .priorly ul:empty { display: none }
+.priorly .untrusted { border-left: 6px solid #d55e00 }
+</style>"""
 
 
 class Record(dict[str, Any]):
@@ -92,14 +98,48 @@ class Result(Stored):
         return self._outcome.text()
 
     def _repr_html_(self) -> str:
-        return self._outcome.html()
+        return f'<div class="priorly">{STYLE}{self._outcome.html()}</div>'
 
     def _store(self) -> dict[str, Any]:
-        shown = {"json": self._outcome.json(), "text": repr(self), "html": self._repr_html_()}
+        shown = {"json": self._outcome.json(), "text": repr(self), "html": self._outcome.html()}
         return {**shown, "warnings": self.warnings, "failures": self.failures}
 
     def _restore(self, state: dict[str, Any]) -> None:
         self._outcome = Rendering(state)
+
+
+class Illustrated(Result):
+    """A result that has figures. A pickle keeps the `question`, and asks it again if one is wanted."""
+
+    def __init__(self, outcome: _native.Outcome, question: dict[str, Any]) -> None:
+        super().__init__(outcome)
+        self._question = question
+
+    def _asked_again(self) -> _native.Outcome:
+        raise NotImplementedError
+
+    @functools.cached_property
+    def _live(self) -> _native.Outcome:
+        return self._asked_again() if isinstance(self._outcome, Rendering) else self._outcome
+
+    def _observations(self) -> list[tuple[str, Array]]:
+        return []
+
+    def _figure(self, kind: str, kinds: Any, names: Sequence[str] = ()) -> Figure:
+        if kind not in get_args(kinds):
+            raise InputError(f"there is no figure called `{kind}`; {nearest(kind, get_args(kinds))}")
+        return Figure._of(self._live.figure(kind, names, self._observations()))
+
+    def report(self) -> Report:
+        """One web page with the answer, whether to trust it, and all its figures."""
+        return Report(self._live.report(None, self._observations()))
+
+    def _store(self) -> dict[str, Any]:
+        return {**super()._store(), "question": self._question}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self._question = state["question"]
 
 
 class Variables(Result, Mapping[str, T]):

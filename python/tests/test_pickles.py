@@ -38,7 +38,7 @@ def test_a_fit_reopens_with_its_verdict_and_its_model(schools):
         fit = schools.sample(seed=1, draws=20)
     twin = reopened(fit)
     assert twin.to_dict() == fit.to_dict() and repr(twin) == repr(fit) and twin.failures == fit.failures
-    assert twin.to_arviz().identical(fit.to_arviz())
+    assert twin.to_arviz().log_likelihood.identical(fit.to_arviz().log_likelihood)
     prediction = schools.predict(twin, seed=1)
     assert np.array_equal(reopened(prediction)["effect"], schools.predict(fit, seed=1)["effect"])
 

@@ -17,6 +17,10 @@ pub(crate) fn tensor(array: &Array<'_>) -> Tensor {
     Tensor::new(array.shape(), elements(array))
 }
 
+pub(crate) fn named_tensors(arrays: &[(String, Array<'_>)]) -> Vec<(String, Tensor)> {
+    arrays.iter().map(|(name, array)| (name.clone(), tensor(array))).collect()
+}
+
 pub(crate) fn array<'py>(py: Python<'py>, shape: &[usize], elements: Vec<f64>) -> PyResult<NewArray<'py>> {
     PyArray1::from_vec(py, elements).reshape(shape)
 }

@@ -3,10 +3,10 @@
 use priorly::{GridRange, GridSettings, Infer, OptimizeSettings, PredictSettings, Settings, Unknowns};
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, tensor};
+use crate::arrays::{Array, named_tensors};
 use crate::errors::Result;
 use crate::model::Model;
-use crate::outcome::{Outcome, Sample};
+use crate::outcome::Outcome;
 use crate::run::Run;
 use crate::step;
 
@@ -25,9 +25,6 @@ pub(crate) struct Sampling<'py> {
 
 #[pyfunction]
 pub(crate) fn sample(model: &Model, seed: u64, threads: Option<usize>, options: Sampling<'_>) -> Result<Run> {
-    let start = |own: &Vec<(String, Array<'_>)>| {
-        own.iter().map(|(name, value)| (name.clone(), tensor(value))).collect()
-    };
     let steps = options.steps.into_iter().map(|(names, own)| Ok((names, step::kind(&own)?)));
     let settings = Settings {
         seed: Some(seed),
@@ -38,7 +35,7 @@ pub(crate) fn sample(model: &Model, seed: u64, threads: Option<usize>, options: 
         thinning: options.thin,
         target_acceptance: options.target_accept,
         most_depth: options.max_depth,
-        starts: options.starts.iter().map(start).collect(),
+        starts: options.starts.iter().map(|own| named_tensors(own)).collect(),
         steps: steps.collect::<Result<_>>()?,
         ..Settings::default()
     };
@@ -46,7 +43,7 @@ pub(crate) fn sample(model: &Model, seed: u64, threads: Option<usize>, options: 
     Run::start(move |shared| {
         let fit =
             model.closed(seed)?.sample(&Settings { monitor: Some(shared.monitor.clone()), ..settings })?;
-        Ok(Sample::from(fit).into())
+        Ok(fit.into())
     })
 }
 
@@ -105,6 +102,6 @@ pub(crate) fn predict(
             Source::Fit(fit) => Unknowns::From(fit.get().draws()?),
             &Source::Prior(chains, draws) => Unknowns::Prior { chains, draws },
         };
-        Ok(Sample::from(priorly::predict(&model.open(seed)?, unknowns, &settings)?).into())
+        Ok(priorly::predict(&model.open(seed)?, unknowns, &settings)?.into())
     })
 }

@@ -5,6 +5,7 @@ mod arrays;
 mod broadcast;
 mod custom;
 mod errors;
+mod figures;
 mod infer;
 mod model;
 mod operations;
@@ -12,7 +13,9 @@ mod outcome;
 mod pmf;
 mod run;
 mod step;
+mod stored;
 mod value;
+mod views;
 
 use pyo3::prelude::*;
 
@@ -26,6 +29,8 @@ mod _native {
     #[pymodule_export]
     use crate::analyses::{rate, tail};
     use crate::errors::{Result, guarded};
+    #[pymodule_export]
+    use crate::figures::{Figure, Plot, Report};
     #[pymodule_export]
     use crate::infer::{check, grid, optimize, predict, sample};
     #[pymodule_export]

@@ -1,72 +1,24 @@
-//! What a run gives: its figures as JSON, its tables, and any draws.
+//! What a run gives: its figures as JSON, its tables and pictures, and any draws.
 
 use std::path::PathBuf;
 
-use numpy::ndarray::Axis;
 use priorly::files::DrawsFile;
-use priorly::{Column, Draws, Findings, Fit, GridFit, Optimum, Prediction, Role, Summary, rate, tail};
+use priorly::{Draws, Findings, Fit, GridFit, Optimum, Prediction, rate, tail};
 use priorly_cli::results;
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, NewArray, array};
+use crate::arrays::{Array, NewArray, array, named_tensors};
 use crate::errors::{Result, bad_input, guarded};
-
-/// Draws from a fit or a prediction.
-pub(crate) struct Sample {
-    draws: Draws,
-    summary: Summary,
-    seed: u64,
-    warmup: Option<u64>,
-    is_interrupted: bool,
-}
-
-impl From<Fit> for Sample {
-    fn from(Fit { draws, summary, seed, warmup, is_interrupted, .. }: Fit) -> Sample {
-        Sample { draws, summary, seed, warmup: Some(warmup as u64), is_interrupted }
-    }
-}
-
-impl From<Prediction> for Sample {
-    fn from(Prediction { draws, summary, seed }: Prediction) -> Sample {
-        Sample { draws, summary, seed, warmup: None, is_interrupted: false }
-    }
-}
-
-impl Sample {
-    fn facts(&self) -> Vec<(&str, u64)> {
-        [("seed", self.seed)].into_iter().chain(self.warmup.map(|own| ("warmup", own))).collect()
-    }
-}
-
-/// Pickles hold these names.
-const ROLES: [(&str, Role); 5] = [
-    ("parameter", Role::Parameter),
-    ("integer", Role::Integer),
-    ("fixed", Role::Fixed),
-    ("derived", Role::Derived),
-    ("generated", Role::Generated),
-];
-
-/// A [`Sample`] in plain data, as a pickle holds it. Its table is by chain, draw and column.
-#[derive(FromPyObject, IntoPyObject)]
-#[pyo3(from_item_all)]
-struct Stored<Table> {
-    statistics: Vec<String>,
-    variables: Vec<(String, String)>,
-    table: Table,
-    seed: u64,
-    warmup: Option<u64>,
-    interrupted: bool,
-    warnings: Vec<String>,
-    failures: Vec<String>,
-}
+use crate::figures::{Figure, Report};
+use crate::model::Model;
+use crate::stored::Stored;
 
 #[pyclass(frozen, module = "priorly._native")]
-pub(crate) struct Outcome(Kind);
+pub(crate) struct Outcome(pub Kind);
 
 macro_rules! kinds {
     ($($kind:ident($content:ty)),+) => {
-        enum Kind {
+        pub(crate) enum Kind {
             $($kind(Box<$content>)),+
         }
 
@@ -79,7 +31,8 @@ macro_rules! kinds {
 }
 
 kinds!(
-    Sample(Sample),
+    Fit(Fit),
+    Prediction(Prediction),
     Grid(GridFit),
     Mode(Optimum),
     Check((Findings, u64)),
@@ -88,12 +41,12 @@ kinds!(
 );
 
 impl Outcome {
-    fn sample(&self) -> Result<&Sample> {
-        if let Kind::Sample(sample) = &self.0 { Ok(sample) } else { Err(bad_input("there are no draws")) }
-    }
-
     pub(crate) fn draws(&self) -> Result<&Draws> {
-        Ok(&self.sample()?.draws)
+        match &self.0 {
+            Kind::Fit(own) => Ok(&own.draws),
+            Kind::Prediction(own) => Ok(&own.draws),
+            _ => Err(bad_input("there are no draws")),
+        }
     }
 }
 
@@ -103,7 +56,12 @@ impl Outcome {
     fn json(&self) -> Result<String> {
         guarded(|| {
             let json = match &self.0 {
-                Kind::Sample(own) => results::summary_json(&own.summary, &own.facts(), true),
+                Kind::Fit(own) => results::summary_json(
+                    &own.summary,
+                    &[("seed", own.seed), ("warmup", own.warmup as u64)],
+                    true,
+                ),
+                Kind::Prediction(own) => results::summary_json(&own.summary, &[("seed", own.seed)], true),
                 Kind::Grid(own) => results::grid_json(own),
                 Kind::Mode(own) => results::optimum_json(own),
                 Kind::Check(own) => results::findings_json(&own.0, own.1),
@@ -115,17 +73,50 @@ impl Outcome {
     }
 
     fn text(&self) -> Result<String> {
-        Ok(String::new())
+        guarded(|| Ok(self.0.text()?.to_string()))
     }
 
+    /// Its tables, and then its warnings.
     fn html(&self) -> Result<String> {
-        Ok(String::new())
+        let (warnings, failures) = self.notes();
+        guarded(|| {
+            Ok(priorly::plot::Report::new("")
+                .text(&self.0.text()?)
+                .verdict("", failures, warnings)
+                .fragment()
+                .to_owned())
+        })
+    }
+
+    /// A prediction is held against the `data`.
+    fn figure(
+        &self,
+        py: Python<'_>,
+        kind: &str,
+        names: Vec<String>,
+        data: Vec<(String, Array<'_>)>,
+    ) -> Result<Figure> {
+        let (names, data): (Vec<&str>, _) =
+            (names.iter().map(String::as_str).collect(), named_tensors(&data));
+        py.detach(|| guarded(|| self.0.figure(kind, &names, &data).map(Figure)))
+    }
+
+    /// A fit's report holds predictions from its `model` against that model's data.
+    fn report(
+        &self,
+        py: Python<'_>,
+        model: Option<&Model>,
+        data: Vec<(String, Array<'_>)>,
+    ) -> Result<Report> {
+        let (model, data) = (model.map(|own| own.description.clone()), named_tensors(&data));
+        py.detach(|| guarded(|| self.0.report(model, &data).map(Report)))
     }
 
     /// The warnings, and the reasons not to trust it.
-    fn notes(&self) -> (&[String], &[String]) {
+    pub(crate) fn notes(&self) -> (&[String], &[String]) {
         match &self.0 {
-            Kind::Sample(own) => (&own.summary.warnings, &own.summary.failures),
+            Kind::Fit(own) => (&own.summary.warnings, &own.summary.failures),
+            Kind::Prediction(own) => (&own.summary.warnings, &own.summary.failures),
             Kind::Grid(own) => (&own.warnings, &own.failures),
             Kind::Mode(own) => (&own.warnings, &own.failures),
             Kind::Check(_) => (&[], &[]),
@@ -134,8 +125,8 @@ impl Outcome {
         }
     }
 
-    fn is_interrupted(&self) -> Result<bool> {
-        Ok(self.sample()?.is_interrupted)
+    fn is_interrupted(&self) -> bool {
+        matches!(&self.0, Kind::Fit(fit) if fit.is_interrupted)
     }
 
     /// The names of the sampler's statistics, and of the variables' elements.
@@ -166,36 +157,11 @@ impl Outcome {
     }
 
     fn store<'py>(&self, py: Python<'py>) -> Result<Stored<NewArray<'py>>> {
-        let Sample { draws, summary, seed, warmup, is_interrupted } = self.sample()?;
-        let role =
-            |own: &Column| ROLES.iter().find(|role| role.1 == own.role).map_or("", |role| role.0).to_owned();
-        let shape = [draws.chains(), draws.len(), draws.statistics().len() + draws.variables().len()];
-        Ok(Stored {
-            statistics: draws.statistics().to_vec(),
-            variables: draws.variables().iter().map(|own| (own.name.clone(), role(own))).collect(),
-            table: array(py, &shape, draws.rows().concat())?,
-            seed: *seed,
-            warmup: *warmup,
-            interrupted: *is_interrupted,
-            warnings: summary.warnings.clone(),
-            failures: summary.failures.clone(),
-        })
+        Stored::of(py, self)
     }
 
     #[staticmethod]
-    fn restore(stored: Stored<Array<'_>>) -> Result<Outcome> {
-        let Stored { statistics, variables, table, seed, warmup, interrupted, warnings, failures } = stored;
-        guarded(|| {
-            let role =
-                |name: String| ROLES.iter().find(|role| role.0 == name).map_or(Role::Derived, |role| role.1);
-            let columns = variables.into_iter().map(|(name, own)| Column { name, role: role(own) }).collect();
-            let chains =
-                table.as_array().axis_iter(Axis(0)).map(|chain| chain.iter().copied().collect()).collect();
-            let draws = Draws::new(statistics, columns, chains);
-            // The verdict is the run's own, which knew of its restarts and rejections.
-            let mut summary = Summary::of(&draws, None)?;
-            (summary.warnings, summary.failures) = (warnings, failures);
-            Ok(Sample { draws, summary, seed, warmup, is_interrupted: interrupted }.into())
-        })
+    fn restore(py: Python<'_>, stored: Stored<Array<'_>>) -> Result<Outcome> {
+        guarded(|| stored.restored(py))
     }
 }

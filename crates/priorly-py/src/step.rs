@@ -72,8 +72,12 @@ impl Step for PythonStep {
 pub(crate) fn kind(step: &Bound<'_, PyAny>) -> Result<StepKind> {
     match step.extract::<String>() {
         Ok(name) => name.parse().map_err(bad_input),
-        Err(_) => Ok(StepKind::own(PythonStep { start: Arc::new(step.clone().unbind()), own: None })),
+        Err(_) => Ok(own(step.clone().unbind())),
     }
+}
+
+pub(crate) fn own(start: Py<PyAny>) -> StepKind {
+    StepKind::own(PythonStep { start: Arc::new(start), own: None })
 }
 
 /// The chain whose turn it is on this thread.
