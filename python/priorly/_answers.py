@@ -71,10 +71,14 @@ class GridFit(_Elements, Illustrated):
 
     def plot(self, *names: str, kind: GridFigure = "overview") -> Figure:
         """The marginals and the joint densities or, given some `names`, the joint density of each pair of them."""
-        if len(names) == 1 and names[0] in self._record["variables"]:
-            marginal: Marginal = self[names[0]]
-            return marginal.pmf().plot(names[0])
-        return Figure._of(self._live.figure("joint", names, [])) if names else self._figure(kind, GridFigure)
+        elements = [own for name in names for own in self._record["variables"] if name in (own, own.partition("[")[0])]
+        for name in names:
+            if name not in self:
+                raise self._missing(name)
+        if len(elements) == 1:
+            marginal: Marginal = self[elements[0]]
+            return marginal.pmf().plot(elements[0])
+        return Figure._of(self._live.figure("joint", elements, [])) if names else self._figure(kind, GridFigure)
 
     def _asked_again(self) -> _native.Outcome:
         return finish(_native.grid(self._question["model"]._engine, self.seed, None, self._question["ranges"]), None)

@@ -75,10 +75,7 @@ def as_count(value: Any, name: str, least: int = 0, most: int = 2**31 - 1) -> in
 
 
 def as_shape(shape: int | Iterable[int]) -> Shape:
-    sizes = tuple(as_count(size, "shape") for size in (shape if isinstance(shape, Iterable) else [shape]))
-    if np.prod(sizes, dtype=float) >= 2**31:
-        raise InputError(f"the shape {sizes} has too many elements")
-    return sizes
+    return tuple(as_count(size, "shape") for size in (shape if isinstance(shape, Iterable) else [shape]))
 
 
 def as_seed(seed: Any) -> int:

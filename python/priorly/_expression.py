@@ -17,6 +17,7 @@ from priorly._plain import OpaqueCall
 
 ExprLike: TypeAlias = "Expr | ArrayLike | Sequence[ExprLike]"
 Axes: TypeAlias = int | tuple[int, ...] | None
+NEEDS_ARRAY = "this needs an array of numbers (`np.stack([a, b])`, `pr.constant(array)[k]` and `array @ x` don't)"
 CONDITIONS = {"<", "<=", ">", ">=", "==", "!=", "!", "and", "or"}
 OPS = ("constant", "symbol", "map", "arrange", "indexed", "size", "summary", "look_up", "matmul", "items", "call")
 
@@ -91,7 +92,7 @@ class Expr(Node, ops=[*OPS, "inside", "probability"]):
         return numbers
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.asarray(self._numbers("this needs an array of numbers"), dtype=dtype)
+        return np.asarray(self._numbers(NEEDS_ARRAY), dtype=dtype)
 
     def __bool__(self) -> bool:
         return bool(self._numbers("`if`, `and`, `or`, `min` and `max` need a truth value (`np.where` doesn't)"))
@@ -215,8 +216,10 @@ class Expr(Node, ops=[*OPS, "inside", "probability"]):
         return _numpy.dot(self, other)
 
     def _axes(self, axis: Axes) -> list[int]:
-        axes = range(self.ndim)
-        return list(axes) if axis is None else sorted({axes[own] for own in np.atleast_1d(axis)})
+        axes = list(range(self.ndim)) if axis is None else np.atleast_1d(axis).tolist()
+        if not all(-self.ndim <= own < self.ndim for own in axes):
+            raise IndexError(f"an array of shape {self.shape} has no axis {axis}")
+        return sorted({own % self.ndim for own in axes})
 
     def _count(self, axis: Axes) -> Expr:
         return math.prod((Expr("size", own, self) for own in self._axes(axis)), start=constant(1))

@@ -140,7 +140,8 @@ class Model(Inference, Stored):
     def __repr__(self) -> str:
         def line(statement: Statement) -> str:
             shape = f" {statement.shape}" if statement.shape else ""
-            source = f" ~ {statement._args[0]!r}" if statement._op in ("param", "observe", "forecast") else ""
+            first = Flat(own) if isinstance(own := statement._args[0], Support) else own
+            source = f" ~ {first!r}" if isinstance(first, Flat | Distribution) else ""
             return f"\n  {statement._op:10} {statement._setting['name']}{shape}{source}".rstrip()
 
         return "Model" + "".join(map(line, self._statements))
@@ -154,7 +155,9 @@ class Model(Inference, Stored):
     def _shape(self, shape: int | Iterable[int] | None, dims: Dims | None, default: Shape) -> Shape:
         if shape is not None:
             return as_shape(shape)
-        return default if dims is None or len(as_dims(dims)) == len(default) else self._dimensions.shape(dims)
+        return (
+            default if dims is None or self._dimensions.fits(as_dims(dims), default) else self._dimensions.shape(dims)
+        )
 
     def _drawn(
         self,

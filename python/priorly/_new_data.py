@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from priorly import _native
-from priorly._arguments import nearest
-from priorly._expression import Expr, as_expr
+from priorly._arguments import Array, nearest
+from priorly._expression import as_expr
 from priorly._model import CALLS, Model
 from priorly._node import Node, everything, record, replay
 from priorly.errors import InputError
@@ -41,8 +41,12 @@ def with_new_data(
         is_kept = setting["name"] in values or array == model._named[setting["name"]]._args[0]._value.shapes()[0]
         return twin._add("forecast", {**setting, "array": rows if is_kept else None}, args[0])
 
-    nodes = replay(record(statements), dict.fromkeys(CALLS, say))
-    _refuse_changed_summaries(model, dict(zip(map(id, everything(statements)), nodes, strict=True)))
+    density = [own for own in model._statements if own._op in ("param", "observe", "factor", "likelihood")]
+    summaries = [node for node in everything(density) if node._op == "summary"]
+    roots = [*statements, *summaries]
+    twins = dict(zip(map(id, everything(roots)), replay(record(roots), dict.fromkeys(CALLS, say)), strict=True))
+    for summary in summaries:
+        _refuse_change(np.asarray(summary), np.asarray(twins[id(summary)]))
     return twin._engine, simulate and log_likelihood
 
 
@@ -51,15 +55,10 @@ def columns(table: Any) -> list[str]:
     return list(getattr(table, "columns", table))
 
 
-def _refuse_changed_summaries(model: Model, twins: Mapping[int, Node]) -> None:
+def _refuse_change(then: Array, now: Array) -> None:
     """An intercept that was fitted beside `x - x.mean()` means something else once that mean changes."""
-    density = [own for own in model._statements if own._op in ("param", "observe", "factor", "likelihood")]
-    for old in everything(density):
-        new = twins.get(id(old))
-        if old._op == "summary" and isinstance(new, Expr):
-            then, now = np.asarray(old), np.asarray(new)
-            if then.shape != now.shape or not np.allclose(then, now, rtol=1e-9, atol=1e-13):
-                raise InputError(
-                    f"these data change what the unknowns mean: a summary of their rows was {then} in the fit, but is "
-                    f"{now} now\nhelp: work it out with NumPy, outside the model, so that it stays as it was"
-                )
+    if then.shape != now.shape or not np.allclose(then, now, rtol=1e-9, atol=1e-13):
+        raise InputError(
+            f"these data change what the unknowns mean: a summary of their rows was {then} in the fit, but is "
+            f"{now} now\nhelp: work it out with NumPy, outside the model, so that it stays as it was"
+        )

@@ -52,7 +52,8 @@ class Cases:
             if together is not None and together.shape == (count,) and self._agrees(together, of_one):
                 return together
             self.takes_arrays = self.takes_arrays and count == 1
-            if together is not None and together.shape != (count,) and self._together(lambda: of_one(0)) is None:
+            is_misshapen = count > 1 and together is not None and together.shape != (count,)
+            if together is not None and is_misshapen and self._together(lambda: of_one(0)) is None:
                 raise InputError(
                     f"`{self.name}` returned an array of shape {together.shape} for {count} values, "
                     f"but must return the shape ({count},), or one number for each value alone"

@@ -205,7 +205,10 @@ class Pmf(Stored):
 
     def _combined(self, operation: str, other: Pmf | float) -> Pmf:
         other = _as_pmf(other)
-        native = self._numeric("arithmetic").combined(operation, other._numeric("arithmetic"))
+        first, second = self._numeric("arithmetic"), other._numeric("arithmetic")
+        if operation in ("plus", "minus") and all(np.isinf(own.values()).any() for own in (first, second)):
+            raise InputError("both distributions have an infinite value, so they can't be added or subtracted")
+        native = first.combined(operation, second)
         return Pmf._of(native, is_whole=self._is_whole and other._is_whole)
 
     def plus(self, other: Pmf | float) -> Pmf:

@@ -61,6 +61,14 @@ def test_every_result_draws_the_same_after_a_pickle(schools, world_cup):
     assert "xmin" in words(tail.plot(kind="exponents")) and "energy" in words(fit.plot(kind="energy"))
 
 
+def test_a_grid_shows_one_marginal_or_joint_densities():
+    model = pr.Model()
+    model.param("pair", pr.Normal(0, 1), 2)
+    grid = model.grid()
+    assert {"pair[1]", "pair[2]"} <= {*words(grid.plot("pair")).split()}
+    assert "pair[1]" not in words(grid.plot("pair[2]"))
+
+
 def test_plots_are_built_up_and_saved(tmp_path):
     empty = pr.Plot("stars", "share", title="Popularity", log_y=True)
     plot = empty.line([1, 2], [1, 0.01], label="first", colour="#123456").dots(pr.Pmf([1, 2, 2]), label="second")

@@ -140,6 +140,8 @@ def test_logarithms_take_their_stable_forms(function, exact, x, evaluate):
     ("function", "error", "message"),
     [
         (lambda x: x + np.ones(4), pr.InputError, r"shapes \(3,\) and \(4,\) can't be broadcast"),
+        (lambda x: x[0] * np.ones((200_000, 1)) * np.ones(200_000), pr.InputError, "past the limit"),
+        (lambda x: x.sum(1), IndexError, "has no axis 1"),
         (lambda x: x[3], IndexError, "index 3 is out of bounds"),
         (lambda x: x[[0.5]], IndexError, "0.5"),
         (lambda x: x[pr.constant([0, 3])], IndexError, "3 is not an index of an axis of size 3"),

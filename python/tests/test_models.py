@@ -61,13 +61,14 @@ def test_priors_broadcast_and_constrain(near):
     model.param("table", pr.Normal([[0], [10]], [1, 2, 3]), (4, 2, 3))
     model.param("shares", pr.Dirichlet([1, 2, 5]), (2, 3))
     model.param("pair", pr.Normal(0, 1), 2, support=pr.ordered())
+    model.param("waits", pr.Exponential(1), 2, support=pr.ordered())
     model.param("corr", pr.LKJCorr(2, 3))
     model.param("between", pr.Flat(pr.reals(1, 4)))
     model.forecast("noise", pr.Normal(0, [1, 2]), (3, 2))
     fit = model.sample(seed=1)
-    assert [fit[name].shape[2:] for name in fit] == [(4, 2, 3), (2, 3), (2,), (2, 2), (), (3, 2)]
+    assert [fit[name].shape[2:] for name in fit] == [(4, 2, 3), (2, 3), (2,), (2,), (2, 2), (), (3, 2)]
     assert near(fit, "table[4,2,1]", 10) and near(fit, "shares[2,3]", 5 / 8) and near(fit, "between", 2.5)
-    assert near(fit, "pair[2]", 1 / math.sqrt(math.pi))
+    assert near(fit, "pair[2]", 1 / math.sqrt(math.pi)) and near(fit, "waits[1]", 0.5)
     assert fit["table"].std((0, 1, 2)) == approx(np.tile([1, 2, 3], (2, 1)), rel=0.05)
     assert np.corrcoef(fit["noise"].reshape(-1, 6).T) == approx(np.eye(6), abs=0.07)
 

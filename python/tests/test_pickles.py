@@ -1,12 +1,13 @@
 import copy
 import pickle
 import pickletools
+from pathlib import Path
 
 import cloudpickle
 import numpy as np
 import pytest
 from pytest import approx
-from scipy import special
+from scipy import special, stats
 
 import priorly as pr
 from priorly import _stored
@@ -89,6 +90,22 @@ def test_other_results_and_suites_reopen(world_cup):
     twin = reopened(coin)
     twin.update("H")
     assert (twin[0.75], twin.log_evidence) == approx((0.9, np.log(0.3125)))
+
+
+def test_the_first_format_still_opens():
+    # Never write this file again: a new format gets a file of its own.
+    stored = pickle.loads(Path(__file__).with_name("format_1.pickle").read_bytes())
+    posterior = stats.gamma(3.3, scale=90 / 113)
+    for name in "traced", "stan":
+        assert stored[name].grid(seed=1)["rate"].mean() == approx(posterior.mean())
+    fit = stored["fit"]
+    assert fit["rate"].shape == (2, 10) and not fit.trusted and fit.seed == 1
+    logs = fit.model.predict(fit, data={"scales": [90, 45]}, log_likelihood=True)["gaps_log_lik"]
+    assert logs[..., 1] == approx(stats.expon(0, 45 / fit["rate"]).logpdf(12))
+    assert stored["grid"]["rate"].sd() == approx(posterior.std()) and "rate" in stored["grid"].plot().svg()
+    assert stored["rate"].posterior.shape == approx(3.3) and "prior" in stored["rate"].plot().svg()
+    assert stored["tail"].n_tail == 115 and "power" in stored["tail"].plot().svg()
+    assert stored["pmf"].items() == [("a", approx(0.25)), ("b", approx(0.75))]
 
 
 def test_a_pickle_names_nothing_private_and_a_later_format_is_refused(schools, monkeypatch):

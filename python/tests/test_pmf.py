@@ -163,6 +163,7 @@ def test_draws_follow_the_masses_and_the_seed():
         (lambda: pr.Pmf([1, np.nan]), "value 2 is NaN"),
         (lambda: pr.Pmf({"a": -1}), "the weight of 'a' is -1"),
         (lambda: pr.Pmf([1]).quantile(50), "is 50, but must be from 0 to 1"),
+        (lambda: pr.Pmf([1, np.inf]) - pr.Pmf([np.inf]), "an infinite value"),
         (lambda: pr.Pmf([1]).max_of(0), "`count` is 0"),
         (lambda: pr.Pmf.from_density(pr.Gamma(0.5, 1), GRID), "infinite at 0"),
         (lambda: pr.Poisson(-1).pmf(5), "-1"),

@@ -54,6 +54,9 @@ def test_new_data_may_not_change_what_the_unknowns_mean(centre):
     with pytest.raises(pr.InputError, match="change what the unknowns mean"):
         model.predict(fit, data={"x": X + 1})
     assert model.predict(fit, data={"group": GROUP[::-1]})["y"].shape == (8, 500, 12)
+    model.forecast("next", pr.Normal(model["slope"] * (model["x"] - centre(model["x"])), 1))
+    with pytest.raises(pr.InputError, match="change what the unknowns mean"):
+        model.predict(fit, data={"x": X + 1})
 
 
 def test_bad_new_data_are_named():

@@ -4,6 +4,19 @@ use numpy::ndarray::{Array1, IxDyn};
 use priorly::{Distribution, Tensor};
 use priorly_model::{Error, Result};
 
+/// Rust ends the process if memory runs out, and a column against a row can ask for far more than there is.
+const MOST_ELEMENTS: usize = 1 << 28;
+
+pub(crate) fn require_room(shape: &[usize]) -> Result<()> {
+    match shape.iter().fold(1, |count: usize, &size| count.saturating_mul(size)) {
+        0..=MOST_ELEMENTS => Ok(()),
+        _ => Err(Error::new(format!(
+            "the shape {} is past the limit of {MOST_ELEMENTS} elements",
+            written(shape)
+        ))),
+    }
+}
+
 /// A shape as Python writes it.
 fn written(shape: &[usize]) -> String {
     let sizes: Vec<String> = shape.iter().map(usize::to_string).collect();
@@ -42,6 +55,7 @@ fn stretched(ranked: Ranked<'_>, array: &[usize]) -> Result<Tensor> {
     if tensor.shape() == shape {
         return Ok(tensor.clone());
     }
+    require_room(&shape)?;
     let positions = Array1::from_iter(0..tensor.size()).into_shape_with_order(IxDyn(tensor.shape()));
     let positions = positions.expect("there is a position for each element");
     let misfit = || {

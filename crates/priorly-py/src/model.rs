@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use priorly::files::{read_data, read_model};
-use priorly::{Data, OpenModel, StanProgram, Tensor};
+use priorly::{Data, Domain, OpenModel, StanProgram, Tensor};
 use priorly_model::{Origin, Source};
 use pyo3::prelude::*;
 
@@ -156,6 +156,7 @@ fn add(
     shape: &[usize],
     args: &[&Kind],
 ) -> priorly_model::Result<Tensor> {
+    broadcast::require_room(shape)?;
     let drawn = |elements| Ok(Tensor::new([shape, &args[0].distribution()?.shapes()?.1].concat(), elements));
     match (call, args) {
         ("param", [Kind::Domain(domain)]) => {
@@ -164,6 +165,12 @@ fn add(
         ("param", [prior, domain @ ..]) => {
             let prior = broadcast::arguments(prior.distribution()?, Some(shape))?;
             let domain = domain.first().map_or(Ok(prior.support()), |own| own.domain().cloned())?;
+            let is_positive = prior.support().ends()[0].flat()?.number() == Some(0.0);
+            let domain = if is_positive && matches!(domain, Domain::Ordered) {
+                Domain::PositiveOrdered
+            } else {
+                domain
+            };
             drawn(model.params_in(name, shape, domain, prior)?)
         }
         ("forecast", [distribution]) => {

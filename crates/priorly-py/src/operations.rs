@@ -50,7 +50,7 @@ impl Operation {
             "map" => Some(map(word()?)),
             "take" => Some(take(&setting.extract().map_err(PyErr::from)?)),
             "look_up" => Some(operation(|args| look_up(args[0].tensor()?, args[1].tensor()?))),
-            "matmul" => Some(operation(|args| args[0].tensor()?.matmul(args[1].tensor()?))),
+            "matmul" => Some(operation(|args| matmul(args[0].tensor()?, args[1].tensor()?))),
             "items" => of_items(&word()?),
             "call" => Some(custom::call(setting.clone().unbind())),
             "domain" => domain(&word()?),
@@ -112,6 +112,11 @@ fn take(positions: &PyReadonlyArrayDyn<'_, isize>) -> Operation {
             _ => all.take(shape.clone(), positions.iter().copied()),
         })
     })
+}
+
+fn matmul(left: &Tensor, right: &Tensor) -> Applied<Tensor> {
+    broadcast::require_room(&[&left.shape()[..1], &right.shape()[1..]].concat())?;
+    left.matmul(right)
 }
 
 fn look_up(table: &Tensor, positions: &Tensor) -> Applied<Tensor> {

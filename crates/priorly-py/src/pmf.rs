@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use rand::SeedableRng;
 
 use crate::arrays::{Array, elements};
+use crate::broadcast::require_room;
 use crate::errors::{Result, bad_input, guarded};
 use crate::value::Value;
 
@@ -106,6 +107,9 @@ impl Pmf {
     }
 
     fn combined(&self, py: Python<'_>, operation: &str, other: &Pmf) -> Result<Pmf> {
+        if matches!(operation, "plus" | "minus") {
+            require_room(&[self.0.values().len(), other.0.values().len()])?;
+        }
         let combine = || match operation {
             "plus" => Ok(self.0.plus(&other.0)),
             "minus" => Ok(self.0.minus(&other.0)),
@@ -121,6 +125,7 @@ impl Pmf {
     }
 
     fn draws<'py>(&self, py: Python<'py>, count: usize, seed: u64) -> Result<Vector<'py>> {
+        require_room(&[count])?;
         guarded(|| Ok(PyArray1::from_vec(py, self.0.draws(count, &mut Rng::seed_from_u64(seed)))))
     }
 

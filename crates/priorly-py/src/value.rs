@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 use rand::SeedableRng;
 
 use crate::arrays::{Array, NewArray, array, known, tensor};
+use crate::broadcast::require_room;
 use crate::errors::{Result, guarded};
 
 #[derive(Clone)]
@@ -84,6 +85,8 @@ impl Value {
 
     fn draws<'py>(&self, py: Python<'py>, count: usize, seed: u64) -> Result<NewArray<'py>> {
         let distribution = self.0.distribution()?;
+        let (array_shape, item) = distribution.shapes()?;
+        require_room(&[&[count], &*array_shape, &item].concat())?;
         let draws =
             py.detach(|| guarded(|| Ok(distribution.draws(count, &mut Rng::seed_from_u64(seed))?)))?;
         Ok(array(py, &[draws.len()], draws)?)
