@@ -15,7 +15,7 @@ use crate::value::{Kind, Value};
 
 #[derive(Clone)]
 pub(crate) enum Description {
-    Built(priorly::Model),
+    Built(Box<priorly::Model>),
     Stan(Arc<StanProgram>, Data),
 }
 
@@ -23,14 +23,14 @@ pub(crate) enum Description {
 impl Description {
     pub(crate) fn closed(self, seed: u64) -> Result<priorly::Model> {
         match self {
-            Description::Built(model) => Ok(model),
+            Description::Built(model) => Ok(*model),
             Description::Stan(program, data) => Ok(program.bind(&data, seed)?),
         }
     }
 
     pub(crate) fn open(self, seed: u64) -> Result<OpenModel> {
         match self {
-            Description::Built(model) => Ok(OpenModel::new(model, Vec::new())),
+            Description::Built(model) => Ok(OpenModel::new(*model, Vec::new())),
             Description::Stan(program, data) => Ok(program.bind_open(&data, seed)?),
         }
     }
@@ -65,7 +65,7 @@ impl Model {
 impl Model {
     #[new]
     fn new() -> Model {
-        Description::Built(priorly::Model::new()).into()
+        Description::Built(Box::default()).into()
     }
 
     /// Makes one of the builder's calls, which is written on this `line` of a `file`, and returns its value.

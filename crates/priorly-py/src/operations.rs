@@ -16,10 +16,11 @@ use crate::value::{Kind, Value};
 use crate::{broadcast, custom};
 
 pub(crate) type Applied<T = Kind> = priorly_model::Result<T>;
+type Apply = dyn Fn(&[Kind]) -> Applied + Send + Sync;
 
 #[pyclass(frozen, module = "priorly._native")]
 #[derive(Clone)]
-pub(crate) struct Operation(pub Arc<dyn Fn(&[Kind]) -> Applied + Send + Sync>);
+pub(crate) struct Operation(pub Arc<Apply>);
 
 pub(crate) fn operation<T: Into<Kind>>(
     apply: impl Fn(&[Kind]) -> Applied<T> + Send + Sync + 'static,
@@ -42,13 +43,13 @@ impl Operation {
         let fixed = |value: Kind| Some(operation(move |_| Ok(value.clone())));
         let word = || setting.extract::<String>();
         let found = match name {
-            "constant" => fixed(tensor(&setting.extract().map_err(PyErr::from)?).into()),
+            "constant" => fixed(tensor(&setting.extract()?).into()),
             "symbol" => {
                 let (low, high) = setting.extract()?;
                 fixed(Tensor::scalar(Expr::symbol_in(1, Range::new(low, high))).into())
             }
             "map" => Some(map(word()?)),
-            "take" => Some(take(&setting.extract().map_err(PyErr::from)?)),
+            "take" => Some(take(&setting.extract()?)),
             "look_up" => Some(operation(|args| look_up(args[0].tensor()?, args[1].tensor()?))),
             "matmul" => Some(operation(|args| matmul(args[0].tensor()?, args[1].tensor()?))),
             "items" => of_items(&word()?),

@@ -33,6 +33,8 @@ fn a_run_that_has_ended_can_be_added_to_but_not_changed() {
     assert!(run("--output grown.csv --draws 400 --resume").errors.contains("there is no checkpoint yet"));
     run("--output grown.csv --draws 700 --resume").json(0);
     assert!(folder.read("grown.csv") == folder.read("whole.csv"));
+    std::fs::remove_file(folder.path("grown.csv")).unwrap();
+    run("--output grown.csv --draws 700 --resume").json(0);
 
     for (options, message) in [
         ("--set minutes_left=3", "the data have changed"),

@@ -166,3 +166,16 @@ fn the_example_names_its_teams() {
     let attack = |team: &str| fit["variables"][format!("attack[{team}]")]["mean"].as_f64().unwrap();
     assert!(attack("North") > attack("Hill") + 0.3);
 }
+
+#[test]
+fn a_label_is_no_formula_where_semicolons_part_the_cells() {
+    let folder = folder();
+    folder.write("d.csv", folder.read("clean.csv").replace("=1+1", "a;=1+1"));
+    let fit = folder.run("sample m.stan --data d.csv --seed 1 --output draws.csv --json").json(0);
+    assert!(folder.read("draws.csv").contains("mu[a;'=1+1]") && !folder.read("draws.csv").contains(";="));
+    let read = folder.run("summary draws.csv --json").json(0);
+    assert_eq!(
+        read["variables"]["mu[a;=1+1]"]["mean"].as_f64().unwrap(),
+        fit["variables"]["mu[a;=1+1]"]["mean"]
+    );
+}

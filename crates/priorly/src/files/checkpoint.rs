@@ -110,12 +110,15 @@ impl SavedRun {
         })
     }
 
-    /// The run that last wrote a checkpoint for `output`, or a new one if none has.
+    /// The run that last wrote a checkpoint for `output`, or a new one if none has or its draws are deleted.
     pub fn resume(output: &Path) -> Result<SavedRun, Error> {
         let mut run = SavedRun::new(Some(output))?;
         let Some(path) = run.beside(".checkpoint").filter(|own| own.exists()) else { return Ok(run) };
         let (identity, progress) = decode(&read_bytes(&path)?)
             .map_err(|reason| Error::input(format!("{} {reason}", path.display())))?;
+        if progress.has_ended() && !output.exists() {
+            return Ok(run);
+        }
         run.finished_draws = progress.has_ended().then(|| read_draws(&[output])).transpose()?;
         Ok(SavedRun { identity, is_resumed: true, progress: Some(progress), ..run })
     }

@@ -1,4 +1,4 @@
-//! Reads draws back from CSV.
+//! Reads draws back from CSV or Parquet.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use priorly_infer::Draws;
 use priorly_model::{Column, Role};
 
-use super::read_table_text;
 use super::stan_csv::as_plain_table;
 use super::table::Table;
+use super::write_draws::unguard_cells;
+use super::{parquet, read_table_text};
 use crate::error::Error;
 
 /// One chain's iteration numbers, and its rows end to end.
@@ -28,7 +29,10 @@ pub fn read_draws(paths: &[impl AsRef<Path>]) -> Result<Draws, Error> {
     let paths = paths.iter().map(|path| tables_in(path.as_ref())).collect::<Result<Vec<_>, _>>()?.concat();
     for path in &paths {
         let at_file = |message: String| Error::input(format!("{}{message}", path.display()));
-        let (own_names, own_chains) = read_table(&read_table_text(path)?).map_err(at_file)?;
+        let (mut own_names, own_chains) = read_table(&read_table_text(path)?).map_err(at_file)?;
+        if !parquet::is_named(path) {
+            own_names.iter_mut().for_each(|name| *name = unguard_cells(name));
+        }
         if *names.get_or_insert_with(|| own_names.clone()) != own_names {
             return Err(at_file(format!(" doesn't have the same columns as {}", paths[0].display())));
         }

@@ -120,7 +120,7 @@ impl Sink for DrawsFile {
             .chain(variables.iter().map(|column| column.name.as_str()));
         let mut header = csv::Writer::from_writer(&self.file);
         header
-            .write_record(names)
+            .write_record(names.map(guard_cells))
             .map_err(io::Error::from)
             .and_then(|()| header.flush())
             .map_err(|error| failure(&self.path, error))
@@ -150,6 +150,20 @@ impl Sink for DrawsFile {
         }
         Ok(())
     }
+}
+
+/// A spreadsheet may split a line at these, even inside quotes.
+const OTHER_SEPARATORS: [char; 4] = [';', '\t', '\n', '\r'];
+
+/// Puts an apostrophe wherever a spreadsheet might start a new cell inside `name`, so that none is a formula.
+fn guard_cells(name: &str) -> String {
+    name.split_inclusive(OTHER_SEPARATORS).collect::<Vec<_>>().join("'")
+}
+
+/// Undoes [`guard_cells`].
+pub(super) fn unguard_cells(name: &str) -> String {
+    let parts = name.split_inclusive(OTHER_SEPARATORS).enumerate();
+    parts.map(|(at, part)| part.strip_prefix('\'').filter(|_| at > 0).unwrap_or(part)).collect()
 }
 
 fn format_rows(text: &mut Vec<u8>, chain: usize, first: usize, rows: &[f64], width: usize) {
