@@ -164,7 +164,7 @@ fn a_fault_at_a_point_names_its_line_and_value() {
             "the log density is -inf in pass 5 of the loop",
             "",
         ),
-        ("target += sqrt(x);", 0.0, "the derivative in `x` is inf", ""),
+        ("target += asin(x);", 1.0, "the derivative in `x` is inf", ""),
     ];
     for (statements, x, expected, advice) in cases {
         let model = model(&format!("parameters {{ real x; }}\nmodel {{\n{statements}\n}}"));
