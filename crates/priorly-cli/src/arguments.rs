@@ -41,25 +41,77 @@ pub(crate) struct Shared {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Draw from a model's posterior, and say whether the draws can be trusted
+    #[command(after_help = examples(&["sample world_cup.stan --data world_cup.json --output draws.csv", "sample teams.stan --data teams.csv --report teams.html", "sample ab_test.stan --data ab_test.json --derive 'better=b>a' --interval 0.95", "sample sales.stan --data sales.csv --by shop --output shops.csv"]))]
     Sample(Sample),
     /// Work out the posterior of a model with up to four unknowns exactly, on a grid
+    #[command(after_help = examples(&["grid world_cup.stan --data world_cup.json", "grid ab_test.stan --data ab_test.json --derive 'loss=fmax(a-b,0)'"]))]
     Grid(Grid),
     /// Find a model's posterior mode
+    #[command(after_help = examples(&["optimize world_cup.stan --data world_cup.json --laplace"]))]
     Optimize(Optimize),
     /// Give a model's generated quantities, or simulate its data, from saved draws or from the prior
+    #[command(after_help = examples(&["predict world_cup.stan --data world_cup.json --from draws.csv --set minutes_left=90", "predict world_cup.stan --data world_cup.json --prior"]))]
     Predict(Predict),
-    /// Look for mistakes in a model's densities
-    Check(ModelInput),
+    /// Look for mistakes in a model's densities, and test that its fits recover simulated truths
+    #[command(after_help = examples(&["check yule_simon.stan --data yule_simon.json", "check world_cup.stan --data world_cup.json --calibrate 200 --plot ranks.png"]))]
+    Check(Check),
     /// Estimate the rate of a stream of events, and forecast those to come
+    #[command(after_help = examples(&["rate --events 11,23 --now 23 --period 90 --prior 1.3,1 --versus 5"]))]
     Rate(Rate),
     /// Fit a power law and its rivals to the tail of some data, and say which fit
+    #[command(after_help = examples(&["tail github_stars.csv --at-least --exceed 72000"]))]
     Tail(crate::commands::TailArguments),
     /// Count GitHub's repositories by their stars or forks, for `tail --at-least`
     GithubCounts(crate::commands::GithubCountsArguments),
     /// Give a model's log density and its gradient at one unconstrained point
     LogProb(LogProb),
     /// Summarise and judge saved draws
+    #[command(after_help = examples(&["summary draws.csv --derive 'fast=rate>3'"]))]
     Summary(Summary),
+    /// Rank fits to the same data by how well they predict, from the draws of `sample --log-lik`
+    #[command(after_help = examples(&["sample sales.stan --data sales.csv --log-lik --no-summary --output line.csv", "sample sales.stan --data sales.csv --log-lik --no-summary --output level.csv --column discount=zero", "compare line.csv level.csv"]))]
+    Compare(Compare),
+    /// Print the script that completes these commands in a shell
+    #[command(after_help = examples(&["completions bash"]))]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn examples(lines: &[&str]) -> String {
+    lines.iter().fold("Examples:".to_owned(), |text, line| format!("{text}\n  priorly {line}"))
+}
+
+#[derive(Args)]
+pub(crate) struct Estimates {
+    /// Report an expression of the variables too, such as 'better=b>a'; can be repeated
+    #[arg(long, value_name = "NAME=EXPR", value_parser = parse_quantity)]
+    pub derive: Vec<(String, String)>,
+    /// The probability of each variable's central interval
+    #[arg(long, value_name = "P", default_value_t = priorly::Settings::default().interval)]
+    pub interval: f64,
+}
+
+#[derive(Args)]
+pub(crate) struct Compare {
+    /// A file or a folder of draws for each model, with the log likelihood of each observation
+    #[arg(required = true)]
+    pub draws: Vec<PathBuf>,
+    #[command(flatten)]
+    pub pictures: Pictures,
+}
+
+#[derive(Args)]
+#[command(mut_arg("plot", |own| own.requires("calibrate")), mut_arg("report", |own| own.requires("calibrate")))]
+pub(crate) struct Check {
+    #[command(flatten)]
+    pub input: ModelInput,
+    /// Also fit so many data sets that are simulated from the prior, and test the ranks of the true values
+    #[arg(long, value_name = "N")]
+    pub calibrate: Option<usize>,
+    #[command(flatten)]
+    pub pictures: Pictures,
 }
 
 #[derive(Args)]
@@ -87,6 +139,14 @@ pub(crate) struct ModelInput {
 pub(crate) struct Sample {
     #[command(flatten)]
     pub input: ModelInput,
+    #[command(flatten)]
+    pub estimates: Estimates,
+    /// Fit each group of the table's rows by itself; --output then saves the table of results
+    #[arg(long, value_name = "COLUMN", conflicts_with_all = ["resume", "stan_csv", "init", "log_lik"])]
+    pub by: Option<String>,
+    /// Report each observation's log likelihood too, for `compare`
+    #[arg(long)]
+    pub log_lik: bool,
     /// The number of chains
     #[arg(long, value_name = "N", default_value_t = priorly::Settings::default().chains)]
     pub chains: usize,
@@ -96,7 +156,7 @@ pub(crate) struct Sample {
     /// The warm-up iterations of each chain [default: until the chains have settled]
     #[arg(long, value_name = "N")]
     pub warmup: Option<usize>,
-    /// Move these unknowns together by nuts, metropolis, slice or gibbs; can be repeated [default: nuts for reals, gibbs for integers]
+    /// Move these unknowns together by nuts, metropolis, slice or gibbs; can be repeated [default: Hamiltonian paths for reals, gibbs for integers]
     #[arg(long, value_name = "NAME[,NAME]=KIND", value_parser = parse_step)]
     pub step: Vec<(Vec<String>, StepKind)>,
     /// Start some or all of the unknowns at the values in a JSON file; give it once, or once for each chain
@@ -142,6 +202,8 @@ pub(crate) struct Summary {
     #[arg(required = true)]
     pub draws: Vec<PathBuf>,
     #[command(flatten)]
+    pub estimates: Estimates,
+    #[command(flatten)]
     pub pictures: Pictures,
 }
 
@@ -152,6 +214,8 @@ pub(crate) struct Grid {
     /// Use exactly these evenly spaced values of an unknown; can be repeated [default: a grid chosen for the model]
     #[arg(long, value_name = "NAME=LOW:HIGH:POINTS", value_parser = parse_range)]
     pub range: Vec<GridRange>,
+    #[command(flatten)]
+    pub estimates: Estimates,
     #[command(flatten)]
     pub pictures: Pictures,
 }
@@ -202,6 +266,14 @@ pub(crate) struct Predict {
     pub no_summary: bool,
     #[command(flatten)]
     pub pictures: Pictures,
+}
+
+fn parse_quantity(text: &str) -> Result<(String, String), &'static str> {
+    let (name, expression) = text
+        .split_once('=')
+        .filter(|own| !own.1.trim().is_empty())
+        .ok_or("write it as NAME=EXPR, such as 'better=b>a', with the quotes")?;
+    Ok((name.trim().to_owned(), expression.to_owned()))
 }
 
 fn parse_step(text: &str) -> Result<(Vec<String>, StepKind), String> {

@@ -37,9 +37,19 @@ pub(crate) fn load(input: &ModelInput) -> Result<(StanProgram, Data), Error> {
 /// [`load`], with the labels of a fit, to which `new_groups` may be added.
 pub(crate) fn load_with_labels(
     input: &ModelInput,
-    mut labels: Vec<Labels>,
+    labels: Vec<Labels>,
     new_groups: bool,
 ) -> Result<(StanProgram, Data), Error> {
+    let (program, sources) = locate(input, labels)?;
+    let data = DataSources { new_groups, ..sources }.read(&program)?;
+    Ok((program, data))
+}
+
+/// The program, and where its data are.
+pub(crate) fn locate(
+    input: &ModelInput,
+    mut labels: Vec<Labels>,
+) -> Result<(StanProgram, DataSources), Error> {
     let program = read_model_including(&input.model, &input.include_paths)?;
     let value = |setting: &String| {
         let (name, value) = setting
@@ -54,10 +64,16 @@ pub(crate) fn load_with_labels(
         names,
     }));
     let values = input.set.iter().map(value).collect::<Result<_, Error>>()?;
-    let data =
-        DataSources { files: input.data.clone(), values, columns: input.column.clone(), labels, new_groups }
-            .read(&program)?;
-    Ok((program, data))
+    Ok((
+        program,
+        DataSources {
+            files: input.data.clone(),
+            values,
+            columns: input.column.clone(),
+            labels,
+            ..DataSources::default()
+        },
+    ))
 }
 
 /// The values that a JSON file gives the model's unknowns. Like Stan, it passes over other names.

@@ -10,7 +10,7 @@ use std::ffi::OsString;
 use std::io::Write;
 
 use arguments::{Arguments, Command};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 pub use commands::results;
 use priorly::Error;
 
@@ -42,7 +42,9 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let outcome = match &arguments.command {
         Command::Sample(sample) => commands::sample(sample, &arguments.shared),
         Command::Predict(predict) => commands::predict(predict, &arguments.shared),
-        Command::Check(input) => commands::check(input, &arguments.shared),
+        Command::Compare(compare) => commands::compare(compare, &arguments.shared),
+        Command::Completions { shell } => complete(*shell),
+        Command::Check(check) => commands::check(check, &arguments.shared),
         Command::Grid(grid) => commands::grid(grid, &arguments.shared),
         Command::Optimize(optimize) => commands::optimize(optimize, &arguments.shared),
         Command::Rate(rate) => commands::rate(rate, &arguments.shared),
@@ -59,6 +61,12 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
             Error::Failed(_) => Outcome::Failed,
         }
     }) as u8
+}
+
+fn complete(shell: clap_complete::Shell) -> Result<Outcome, Error> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "priorly", &mut script);
+    print(&String::from_utf8_lossy(&script)).map(|()| Outcome::Success)
 }
 
 /// Writes to standard error. If that is closed, there is nobody left to tell.

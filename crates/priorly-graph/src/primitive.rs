@@ -176,11 +176,11 @@ primitives! { simd, y;
         math::lbeta(a, b), libm::lgamma(a) + libm::lgamma(b) - libm::lgamma(a + b),
         [(-digamma_gap(a, b)), (-digamma_gap(b, a))];
 
-    Erf(x) cost 100: each(x, libm::erf), libm::erf(x), [(FRAC_2_SQRT_PI * (-x.square()).exp())];
-    Erfc(x) cost 100: each(x, libm::erfc), libm::erfc(x), [(-FRAC_2_SQRT_PI * (-x.square()).exp())];
-    NormalCdf(x) cost 100: each(x, normal::cdf), normal::cdf(x), [(normal_density(x))];
-    NormalLogCdf(x) cost 150: each(x, normal::log_cdf), normal::cdf(x).ln(), [(Expr::map(Primitive::InverseMills, &[x]))];
-    InverseMills(x) cost 150: each(x, normal::inverse_mills), normal::inverse_mills(x), [(-(y * (x + y)))];
+    Erf(x) cost 30: math::erf(x), libm::erf(x), [(FRAC_2_SQRT_PI * (-x.square()).exp())];
+    Erfc(x) cost 30: math::erfc(x), libm::erfc(x), [(-FRAC_2_SQRT_PI * (-x.square()).exp())];
+    NormalCdf(x) cost 30: math::normal_cdf(x), normal::cdf(x), [(normal_density(x))];
+    NormalLogCdf(x) cost 50: math::normal_log_cdf(x), normal::cdf(x).ln(), [(Expr::map(Primitive::InverseMills, &[x]))];
+    InverseMills(x) cost 35: math::inverse_mills(x), normal::inverse_mills(x), [(-(y * (x + y)))];
     NormalQuantile(p) cost 500: each(p, normal::quantile), normal::quantile(p), [(normal_density(y).recip())];
 
     Sin(x) cost 80: each(x, libm::sin), x.sin(), [(x.cos())];

@@ -17,6 +17,9 @@ use crate::schedule::schedule;
 /// in the first-level cache. It is the same for every lane count, which fixes the order of all sums.
 pub(crate) const BLOCK_ROWS: usize = 128;
 
+/// A thread takes at least this many rows of a stage at a time.
+const FEWEST_SHARD_ROWS: usize = 128 * BLOCK_ROWS;
+
 /// Expressions compiled for an [`Evaluator`](crate::Evaluator). It never changes, so threads can share it.
 pub struct Program {
     pub(crate) inputs: Vec<Stored>,
@@ -56,6 +59,30 @@ impl Program {
     /// About how many additions one point costs. Choices that affect the draws use this, never a clock.
     pub fn cost(&self) -> f64 {
         self.cost
+    }
+
+    /// The rows in each shard of a stage, if it leaves only totals, and is long enough to repay copies of the memory.
+    pub(crate) fn shard_rows(&self, rows: usize, tasks: &[Task]) -> Option<usize> {
+        let shard =
+            FEWEST_SHARD_ROWS.max((16 * self.tiles + self.scalars.len()).next_multiple_of(BLOCK_ROWS));
+        let keeps_rows = |task: &Task| {
+            matches!(
+                task,
+                Task::Map { to: Place::Whole(_), .. }
+                    | Task::Gather { to: Place::Whole(_), .. }
+                    | Task::MatrixTimes { to: Place::Whole(_), .. }
+            )
+        };
+        (rows >= 4 * shard && !tasks.iter().any(keeps_rows)).then_some(shard)
+    }
+
+    /// How many threads its longest stage can keep busy.
+    pub fn shards(&self) -> usize {
+        let stages = self.steps.iter().filter_map(|step| {
+            if let Step::Blocks { rows, tasks } = step { Some((*rows, tasks)) } else { None }
+        });
+        let longest = stages.max_by_key(|(rows, tasks)| rows * tasks.len());
+        longest.and_then(|(rows, tasks)| Some(rows / self.shard_rows(rows, tasks)?)).unwrap_or(1)
     }
 
     /// The working memory that each lane needs.

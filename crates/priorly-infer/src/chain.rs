@@ -7,7 +7,7 @@ use priorly_model::Reading;
 use serde::{Deserialize, Serialize};
 
 use crate::coroutines::Lanes;
-use crate::nuts::{Metric, Vector};
+use crate::nuts::{Glide, Metric, Vector};
 use crate::streams::Stream;
 use crate::warmup::Window;
 
@@ -25,6 +25,8 @@ pub(crate) struct Chain {
     #[serde(skip, default = "no_metric")]
     pub metric: Arc<Metric>,
     pub step_size: f64,
+    /// With this, its paths have a set length. Without it, NUTS chooses each.
+    pub glide: Option<Glide>,
     /// What it has seen in this window of the warm-up.
     pub window: Window,
     /// How many points each of the density's checks has rejected.
@@ -47,9 +49,20 @@ impl Chain {
             log_density: f64::NEG_INFINITY,
             metric: Arc::new(Metric::diagonal(&vec![1.0; dimension])),
             step_size: 1.0,
+            glide: None,
             window: Window::default(),
             rejections: vec![0; checks],
         }
+    }
+
+    /// Leaves the length of its paths to NUTS from now on.
+    pub(crate) fn use_nuts(&mut self) {
+        self.step_size = self.glide.take().map_or(self.step_size, |own| own.nuts_step);
+    }
+
+    /// How much its log density would vary at equilibrium, for a normal posterior.
+    pub(crate) fn natural_spread(&self) -> f64 {
+        (0.5 * self.whole_point().len() as f64).sqrt().max(1.0)
     }
 
     pub(crate) fn whole_point(&self) -> &[f64] {

@@ -238,6 +238,32 @@ impl Draws {
         self.picked(&Vec::from_iter(positions.iter().map(|own| self.statistics.len() + own)), 1)
     }
 
+    /// These, with the further statistics and the variables of as many `other` draws.
+    ///
+    /// # Panics
+    ///
+    /// If their chains differ in number or in length.
+    pub fn beside(&self, other: &Draws) -> Draws {
+        assert_eq!((self.chains(), self.len()), (other.chains(), other.len()), "the draws are of one size");
+        let (own, further) = (self.statistics.len(), other.statistics.len());
+        let join = |(first, second): (&Vec<f64>, &Vec<f64>)| {
+            let rows = (0..self.len()).map(|draw| {
+                (
+                    &first[draw * self.width()..][..self.width()],
+                    &second[draw * other.width()..][..other.width()],
+                )
+            });
+            rows.flat_map(|(a, b)| [&a[..own], &b[..further], &a[own..], &b[further..]])
+                .collect::<Vec<_>>()
+                .concat()
+        };
+        Draws::new(
+            [&self.statistics[..], &other.statistics].concat(),
+            [&self.variables[..], &other.variables].concat(),
+            self.rows().iter().zip(other.rows().iter()).map(join).collect(),
+        )
+    }
+
     /// At most so many draws of each chain, evenly spaced.
     pub fn thinned(&self, most: usize) -> Draws {
         let stride = self.len().div_ceil(most.max(1)).max(1);

@@ -2,8 +2,10 @@
 //!
 //! [`Infer::sample`] runs chains until the draws can be trusted, or says why they can't.
 
+mod calibrate;
 mod chain;
 mod check;
+mod compare;
 mod coroutines;
 pub mod diagnostics;
 mod draws;
@@ -11,6 +13,7 @@ mod error;
 mod grid;
 mod improper;
 mod journal;
+mod many;
 mod nuts;
 mod optimize;
 mod predict;
@@ -23,10 +26,13 @@ mod streams;
 mod team;
 mod warmup;
 
+pub use calibrate::{Calibration, Ranks, calibrate};
+pub use compare::{Comparison, Score, compare};
 pub use draws::{Batch, Draws, SAMPLER_COLUMNS, Sink};
 pub use error::InferError;
 pub use grid::{GridFit, GridRange, GridSettings, GridVariable};
 pub use journal::{Journal, Progress};
+pub use many::{GroupFits, group_seed, sample_groups};
 pub use optimize::{ModeVariable, OptimizeSettings, Optimum};
 pub use predict::{PredictSettings, Prediction, Unknowns, predict};
 use priorly_model::{Findings, Model, OpenModel};
@@ -57,6 +63,9 @@ pub trait Infer {
 
     /// Looks for mistakes in its densities, at points that the `seed` fixes.
     fn check(&self, seed: u64, threads: Option<usize>) -> Result<Findings, InferError>;
+
+    /// Fits it to so many data sets that are simulated from its prior, and tests that the true values are recovered.
+    fn calibrate(&self, fits: usize, settings: &Settings) -> Result<Calibration, InferError>;
 }
 
 impl Infer for Model {
@@ -86,5 +95,9 @@ impl Infer for Model {
 
     fn check(&self, seed: u64, threads: Option<usize>) -> Result<Findings, InferError> {
         check::check(self, seed, threads)
+    }
+
+    fn calibrate(&self, fits: usize, settings: &Settings) -> Result<Calibration, InferError> {
+        calibrate(&OpenModel::new(self.clone(), Vec::new()), fits, settings)
     }
 }

@@ -6,10 +6,12 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use keeping::Pace;
-use priorly_model::{Error, Model, Outputs, Printed, Rejection};
+use priorly_model::{Error, Model, OpenModel, Outputs, Printed, Rejection, is_log_likelihood};
 use rand::TryRng;
 use rayon::prelude::*;
 
+use crate::chain::Chain;
+use crate::compare::checksum_columns;
 use crate::diagnostics::{Standard, Summary, too_many_divergences};
 use crate::draws::{Batch, Draws, MOST_HELD, SAMPLER_COLUMNS, Sink, labels_column, summary_column};
 use crate::error::InferError;
@@ -109,8 +111,15 @@ impl Settings {
 /// The constant columns that record the data's summaries and labels, so that predictions can keep to them.
 fn recorded(model: &Model) -> impl Iterator<Item = (String, f64)> {
     let summaries = model.summaries().iter().filter(|summary| !summary.is_by_row);
+    let open = model
+        .variables()
+        .any(|own| is_log_likelihood(own.0))
+        .then(|| OpenModel::new(model.clone(), Vec::new()));
     let labels = model.labels().iter().map(|own| (labels_column(own), own.count as f64));
-    summaries.map(|own| (summary_column(&own.name), own.value)).chain(labels)
+    summaries
+        .map(|own| (summary_column(&own.name), own.value))
+        .chain(labels)
+        .chain(open.iter().flat_map(checksum_columns).collect::<Vec<_>>())
 }
 
 struct Run<'a, 'b> {
@@ -171,11 +180,15 @@ impl Run<'_, '_> {
                 is_strict: self.settings.draws.is_none(),
                 was_restarted: !self.course.restarts.is_empty(),
                 most_depth: self.settings.most_depth,
+                interval: self.settings.interval,
             };
             let (summary, goal) = (Summary::in_current_pool(&self.draws, standard), self.course.goal);
             if summary.is_rough && may_restart && !is_interrupted {
                 self.course.restarts.push(restart_note(&summary));
-                self.team.chains_mut().for_each(|chain| chain.step_size *= RESTART_SHARE);
+                self.team.chains_mut().for_each(|chain| {
+                    chain.use_nuts();
+                    chain.step_size *= RESTART_SHARE
+                });
                 self.plan_warmup(Schedule::Shrinking(
                     self.team.chains().iter().map(|own| own.step_size).collect(),
                 ));
@@ -186,6 +199,9 @@ impl Run<'_, '_> {
                 standard.is_strict && goal < self.first_goal() << MOST_DOUBLINGS && self.has_room(2 * goal);
             if is_interrupted || is_hopeless || !may_extend || !summary.needs_more_draws {
                 break (summary, is_interrupted);
+            }
+            if summary.is_scarce {
+                self.team.chains_mut().for_each(Chain::use_nuts);
             }
             self.course.goal *= 2;
         };

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering::Relaxed};
 
 use priorly_model::{Error, Result, Tensor};
 
+use crate::diagnostics::{USUAL_INTERVAL, check_interval};
 use crate::steps::StepKind;
 
 /// How to sample. The defaults suit most models.
@@ -30,6 +31,8 @@ pub struct Settings {
     pub starts: Vec<Vec<(String, Tensor)>>,
     /// The steps of some blocks of unknowns, by their names. The rest get the step that suits them.
     pub steps: Vec<(Vec<String>, StepKind)>,
+    /// The probability of the central interval that the summary gives.
+    pub interval: f64,
     /// Shows the run's progress to another thread, which can also stop it.
     pub monitor: Option<Arc<Monitor>>,
 }
@@ -47,6 +50,7 @@ impl Default for Settings {
             most_depth: 10,
             starts: Vec::new(),
             steps: Vec::new(),
+            interval: USUAL_INTERVAL,
             monitor: None,
         }
     }
@@ -91,7 +95,7 @@ impl Settings {
         } else if starts.len() > 1 && starts.len() != chains {
             format!("there are {} sets of initial values, but {chains} chains", starts.len())
         } else {
-            return Ok(());
+            return check_interval(self.interval);
         };
         Err(Error::new(message))
     }
@@ -130,6 +134,11 @@ impl Monitor {
             Phase::Sampling
         };
         (phase, self.done.load(Relaxed), self.planned.load(Relaxed))
+    }
+
+    /// One for a part of the work, which stops when this does.
+    pub(crate) fn for_part(&self) -> Monitor {
+        Monitor { stop: self.stop.clone(), ..Monitor::default() }
     }
 
     pub(crate) fn plan(&self, phase: Phase, done: usize, planned: usize) {

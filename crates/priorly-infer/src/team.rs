@@ -70,7 +70,7 @@ impl Member {
     }
 
     /// Ends an iteration, with a transition of NUTS if it has anything to move.
-    async fn finish(&mut self, lanes: &Lanes<'_>, most_depth: u32) -> Transition {
+    async fn finish(&mut self, lanes: &Lanes<'_>, aim: Option<Aim>, most_depth: u32) -> Transition {
         let (chain, acceptance) = (&mut self.chain, std::mem::replace(&mut self.acceptance, 1.0));
         if chain.point.is_some() {
             chain.refresh(lanes).await;
@@ -78,7 +78,13 @@ impl Member {
         if chain.position.is_empty() {
             return Transition { acceptance, energy: -chain.log_density, ..Transition::default() };
         }
-        let transition = self.nuts.transition(chain, lanes, most_depth).await;
+        let may_rush = aim == Some(Aim::Climb) && chain.window.may_rush();
+        let rush = if may_rush { self.nuts.rush(chain, lanes).await } else { None };
+        chain.window.is_rushing = rush.is_some();
+        let transition = match rush {
+            Some(rush) => rush,
+            None => self.nuts.transition(chain, lanes, most_depth).await,
+        };
         if let Some(point) = &mut chain.point {
             lanes.density.coordinates().zip(chain.position.iter()).for_each(|(at, value)| point[at] = *value);
         }
@@ -102,12 +108,13 @@ impl Group<'_> {
 }
 
 impl<'a> Team<'a> {
-    /// Cores are filled before lanes. How the chains are grouped changes no bit of their draws.
+    /// Cores are filled before lanes, unless the rows can fill them. How the chains are grouped changes no bit of their draws.
     pub(crate) fn new(plan: &'a Plan<'a>, outputs: &Outputs, settings: &'a Settings, seed: u64) -> Self {
         let (chains, most_depth, monitor) =
             (settings.chains, settings.most_depth, settings.monitor.as_deref());
         let (threads, lanes) = (rayon::current_num_threads(), plan.programs().map(lanes_that_fit).min());
-        let count = chains.div_ceil(lanes.unwrap_or(1)).next_multiple_of(threads).min(chains);
+        let busy = threads.div_ceil(plan.programs().map(Program::shards).min().unwrap_or(1));
+        let count = chains.div_ceil(lanes.unwrap_or(1)).next_multiple_of(busy).min(chains);
         let member = |index| Member {
             chain: Chain::new(index, seed, plan.whole.dimension(), plan.whole.rejections().len()),
             nuts: Nuts::default(),
@@ -158,7 +165,7 @@ impl<'a> Team<'a> {
         let run = if blocks == 0 { len.max(1) } else { 1 };
         let finish = async |member: &mut Member, lanes: &Lanes<'_>, done: usize| {
             for iteration in done + 1..=done + run {
-                let transition = member.finish(lanes, most_depth).await;
+                let transition = member.finish(lanes, aim, most_depth).await;
                 after(member, iteration, transition);
                 monitor.inspect(|monitor| monitor.advance(1));
             }

@@ -5,6 +5,7 @@
 //! inlined into a [`with_simd!`] body loses the CPU's features and is silently slow.
 
 mod elementary;
+mod error_function;
 mod gamma;
 pub mod incomplete;
 pub mod lanes;
@@ -12,6 +13,7 @@ pub mod matrix;
 pub mod normal;
 
 pub use elementary::{exp, expm1, log, log1m_exp, log1p};
+pub use error_function::{erf, erfc, inverse_mills, normal_cdf, normal_log_cdf};
 pub use fearless_simd::{self, Level, Simd, prelude};
 pub use gamma::{BERNOULLI, digamma, digamma_gap, lbeta, lgamma, log_rising, trigamma};
 

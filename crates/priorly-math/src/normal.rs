@@ -1,4 +1,4 @@
-//! The standard normal's cdf, its logarithm and its inverse, accurate in both tails.
+//! The standard normal's cdf, its logarithm and its inverse, accurate in both tails, one number at a time.
 
 use std::f64::consts::FRAC_1_SQRT_2;
 

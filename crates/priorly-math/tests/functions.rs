@@ -76,8 +76,8 @@ fn special(level: Level, name: &str, args: &[f64]) -> f64 {
             "digamma_gap" => math::digamma_gap(a, b)[0],
             "lbeta" => math::lbeta(a, b)[0],
             "log1m_exp" => math::log1m_exp(a)[0],
-            "log_cdf" => normal::log_cdf(a[0]),
-            "inverse_mills" => normal::inverse_mills(a[0]),
+            "log_cdf" => math::normal_log_cdf(a)[0],
+            "inverse_mills" => math::inverse_mills(a)[0],
             "quantile" => normal::quantile(a[0]),
             _ => panic!("there is no function {name}"),
         }
@@ -109,4 +109,18 @@ fn log_gamma_is_exact_at_its_zeros_and_poles() {
     let values = lgamma(Level::new(), &[1.0, 2.0, 0.0, -1.0, f64::INFINITY, 1.0, 1.0, f64::NAN]);
     assert_eq!(values[..5], [0.0, 0.0, f64::INFINITY, f64::INFINITY, f64::INFINITY]);
     assert!(values[7].is_nan());
+}
+
+#[test]
+fn error_functions_match_libm_to_their_last_digits() {
+    let cases: [(Kernel, Reference); 2] =
+        [(kernel!(math::erf), libm::erf), (kernel!(math::erfc), libm::erfc)];
+    let edges = [0.0, 1e-300, 0.5, 27.0, 30.0, 1e200, f64::INFINITY, f64::NAN];
+    let points = (0..26_000).map(|step| f64::from(step) * 1.0003e-3).chain(edges).flat_map(|x| [x, -x]);
+    for (x, level) in points.zip(available_levels().into_iter().cycle()) {
+        for (kernel, reference) in cases {
+            let value = kernel(level, &[x; 8])[0];
+            assert!(ulps(value, reference(x)) <= 8, "{value:e} is not {:e}, at {x:e}", reference(x));
+        }
+    }
 }

@@ -158,12 +158,17 @@ impl Model {
 
     /// Compiles the values reported with each draw.
     pub fn outputs(&self) -> Outputs {
-        self.outputs_and(&[])
+        self.outputs_and(&self.free(), &[])
+    }
+
+    /// [`Model::outputs`] for a model with no unknowns, whose outputs are written in these `symbols`.
+    pub fn outputs_of(&self, symbols: &[Expr]) -> Outputs {
+        self.outputs_and(symbols, &[])
     }
 
     /// [`Model::outputs`], with the values that the model prints.
     pub fn printing_outputs(&self) -> Outputs {
-        self.outputs_and(&self.prints)
+        self.outputs_and(&self.free(), &self.prints)
     }
 
     /// What the model prints at an unconstrained point.
@@ -179,7 +184,7 @@ impl Model {
         Ok(printed)
     }
 
-    fn outputs_and(&self, prints: &[Print]) -> Outputs {
+    fn outputs_and(&self, inputs: &[Expr], prints: &[Print]) -> Outputs {
         let mut substitution = self.constraining(Substitution::default());
         let (failure, rejections) = self.first_failure(Stage::Generated);
         let (mut values, mut columns) = (Vec::new(), Vec::new());
@@ -208,7 +213,7 @@ impl Model {
             substitution.apply(&Expr::concat(std::iter::once(mask).chain(message.cells()).cloned()))
         }));
         Outputs {
-            program: Arc::new(Program::new(&self.free(), &values)),
+            program: Arc::new(Program::new(inputs, &values)),
             variables: self.outputs.len(),
             columns,
             rejections,

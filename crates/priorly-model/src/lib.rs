@@ -25,6 +25,7 @@ mod open;
 mod pmf;
 mod prior;
 mod recipe;
+mod reported;
 mod rescale;
 mod root;
 mod statement;
@@ -46,7 +47,7 @@ pub use labels::{Labels, split_element};
 pub use message::Message;
 pub use model::{Context, Mark, Model, Naming, Stage, Subject};
 pub use ode::Ode;
-pub use open::{DataSummary, OpenModel, Variable};
+pub use open::{DataSummary, OpenModel, Variable, is_log_likelihood};
 pub use pmf::{
     Cdf, Evidence, Joint, Likelihood, LogLikelihood, Operand, Pmf, Suite, Value, linspace, log_sum_exp,
 };

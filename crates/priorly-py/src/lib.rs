@@ -12,6 +12,7 @@ mod operations;
 mod outcome;
 mod pmf;
 mod run;
+mod sources;
 mod step;
 mod stored;
 mod value;
@@ -32,7 +33,7 @@ mod _native {
     #[pymodule_export]
     use crate::figures::{Figure, Plot, Report};
     #[pymodule_export]
-    use crate::infer::{check, grid, optimize, predict, sample};
+    use crate::infer::{check, compare, grid, optimize, predict, sample};
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
@@ -70,6 +71,16 @@ mod _native {
     #[pyfunction]
     fn random_seed() -> Result<u64> {
         Ok(priorly::Settings::random_seed()?)
+    }
+
+    #[pyfunction]
+    fn group_seed(seed: u64, label: &str) -> u64 {
+        priorly::group_seed(seed, label)
+    }
+
+    #[pyfunction]
+    fn split_element(name: &str) -> (&str, Vec<&str>) {
+        priorly_model::split_element(name)
     }
 
     #[pyfunction]

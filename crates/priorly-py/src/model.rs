@@ -3,20 +3,23 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use priorly::files::{read_data, read_model};
+use priorly::files::{DataSources, Group, read_model};
 use priorly::{Data, Domain, OpenModel, StanProgram, Tensor};
 use priorly_model::{Origin, Source};
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, NewArray, known, tensor};
+use crate::arrays::{Array, tensor};
 use crate::broadcast;
 use crate::errors::{Result, bad_input, guarded};
+use crate::sources::{Found, PlainLabels, Sources, found, labels_of};
 use crate::value::{Kind, Value};
 
 #[derive(Clone)]
 pub(crate) enum Description {
     Built(Box<priorly::Model>),
     Stan(Arc<StanProgram>, Data),
+    /// Another, with more to report: names and their expressions.
+    Deriving(Box<Description>, Vec<(String, String)>),
 }
 
 /// The run's seed also fixes a Stan program's random `transformed data`, as it does in the command.
@@ -25,6 +28,13 @@ impl Description {
         match self {
             Description::Built(model) => Ok(*model),
             Description::Stan(program, data) => Ok(program.bind(&data, seed)?),
+            Description::Deriving(inner, quantities) => {
+                let mut model = inner.closed(seed)?;
+                quantities
+                    .iter()
+                    .try_for_each(|(name, expression)| priorly::derive(&mut model, name, expression))?;
+                Ok(model)
+            }
         }
     }
 
@@ -32,6 +42,7 @@ impl Description {
         match self {
             Description::Built(model) => Ok(OpenModel::new(*model, Vec::new())),
             Description::Stan(program, data) => Ok(program.bind_open(&data, seed)?),
+            Description::Deriving(inner, _) => inner.open(seed),
         }
     }
 }
@@ -52,7 +63,7 @@ impl Model {
     fn stan(&self) -> Result<(&Arc<StanProgram>, &Data)> {
         match &self.description {
             Description::Stan(program, data) => Ok((program, data)),
-            Description::Built(_) => Err(bad_input("this is not a Stan program")),
+            _ => Err(bad_input("this is not a Stan program")),
         }
     }
 
@@ -121,20 +132,40 @@ impl Model {
         Ok(self.stan()?.0.data_names().collect())
     }
 
-    /// What a file holds of the program's data.
-    fn read_data<'py>(&self, py: Python<'py>, path: PathBuf) -> Result<Vec<(String, NewArray<'py>)>> {
-        let (wanted, mut data) = (self.data_names()?, Data::new());
-        guarded(|| Ok(read_data(&path, &wanted, &mut data)?))?;
-        let mut arrays = Vec::new();
-        for (name, value) in wanted.into_iter().filter_map(|name| Some((name, data.get(name)?))) {
-            arrays.extend(known(py, value)?.map(|array| (name.to_owned(), array)));
-        }
-        Ok(arrays)
+    fn deriving(&self, quantities: Vec<(String, String)>) -> Model {
+        Description::Deriving(Box::new(self.description.clone()), quantities).into()
+    }
+
+    fn read_data<'py>(&self, py: Python<'py>, sources: Sources<'_>) -> Result<Found<'py>> {
+        let program = self.stan()?.0;
+        found(py, program, &guarded(|| Ok(DataSources::from(sources).read(program)?))?)
+    }
+
+    /// Each group's label, and its data or else what is wrong with them.
+    fn read_groups<'py>(
+        &self,
+        py: Python<'py>,
+        sources: Sources<'_>,
+        column: &str,
+    ) -> Result<Vec<(String, Option<Found<'py>>, String)>> {
+        let program = self.stan()?.0;
+        let groups = guarded(|| Ok(DataSources::from(sources).read_by(program, column)?))?;
+        let group = |(label, data): Group| match data {
+            Ok(data) => Ok((label, Some(found(py, program, &data)?), String::new())),
+            Err(error) => Ok((label, None, error.to_string())),
+        };
+        groups.into_iter().map(group).collect()
     }
 
     /// The same program with these data, which may leave out the observed variables.
-    fn with_data(&self, py: Python<'_>, values: Vec<(String, Array<'_>)>) -> Result<Model> {
-        let data = values.iter().fold(Data::new(), |data, (name, value)| data.with(name, tensor(value)));
+    fn with_data(
+        &self,
+        py: Python<'_>,
+        values: Vec<(String, Array<'_>)>,
+        labels: Vec<PlainLabels>,
+    ) -> Result<Model> {
+        let mut data = values.iter().fold(Data::new(), |data, (name, value)| data.with(name, tensor(value)));
+        labels.into_iter().for_each(|own| data.add_labels(labels_of(own)));
         let description = Description::Stan(self.stan()?.0.clone(), data);
         py.detach(|| guarded(|| description.clone().open(0)))?;
         Ok(description.into())

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use priorly::files::DrawsFile;
-use priorly::{Draws, Findings, Fit, GridFit, Optimum, Prediction, rate, tail};
+use priorly::{Calibration, Comparison, Draws, Findings, Fit, GridFit, Optimum, Prediction, rate, tail};
 use priorly_cli::results;
 use pyo3::prelude::*;
 
@@ -35,7 +35,8 @@ kinds!(
     Prediction(Prediction),
     Grid(GridFit),
     Mode(Optimum),
-    Check((Findings, u64)),
+    Check((Findings, Option<Calibration>, u64)),
+    Comparison(Comparison),
     Rate((rate::Forecast, rate::Question, Vec<String>)),
     Tail((tail::Answer, tail::Question, tail::Sizes))
 );
@@ -64,7 +65,8 @@ impl Outcome {
                 Kind::Prediction(own) => results::summary_json(&own.summary, &[("seed", own.seed)], true),
                 Kind::Grid(own) => results::grid_json(own),
                 Kind::Mode(own) => results::optimum_json(own),
-                Kind::Check(own) => results::findings_json(&own.0, own.1),
+                Kind::Check(own) => results::findings_json(&own.0, own.1.as_ref(), own.2),
+                Kind::Comparison(own) => results::comparison_json(own),
                 Kind::Rate(own) => results::rate_json(&own.1, &own.0, &own.2),
                 Kind::Tail(own) => results::tail_json(&own.1, &own.2, &own.0),
             };
@@ -120,6 +122,7 @@ impl Outcome {
             Kind::Grid(own) => (&own.warnings, &own.failures),
             Kind::Mode(own) => (&own.warnings, &own.failures),
             Kind::Check(_) => (&[], &[]),
+            Kind::Comparison(own) => (&own.warnings, &own.failures),
             Kind::Rate(own) => (&own.2, &[]),
             Kind::Tail(own) => (&own.0.warnings, &own.0.failures),
         }
@@ -148,12 +151,7 @@ impl Outcome {
     }
 
     fn write(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
-        let write = || {
-            let mut file = DrawsFile::create(&path)?;
-            self.draws()?.write_to(&mut file, None)?;
-            Ok(file.finish(true).map(drop)?)
-        };
-        py.detach(|| guarded(write))
+        py.detach(|| guarded(|| Ok(DrawsFile::create(&path)?.save(self.draws()?, true, None).map(drop)?)))
     }
 
     fn store<'py>(&self, py: Python<'py>) -> Result<Stored<NewArray<'py>>> {

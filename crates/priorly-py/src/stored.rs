@@ -28,6 +28,7 @@ pub(crate) struct Stored<Table> {
     /// By chain, draw and column.
     table: Table,
     seed: u64,
+    interval: f64,
     warnings: Vec<String>,
     failures: Vec<String>,
     /// A prediction has none.
@@ -60,9 +61,9 @@ impl From<&Fit> for Run {
 
 impl<'py> Stored<NewArray<'py>> {
     pub(crate) fn of(py: Python<'py>, outcome: &Outcome) -> Result<Self> {
-        let (seed, run) = match &outcome.0 {
-            Kind::Fit(fit) => (fit.seed, Some(Run::from(&**fit))),
-            Kind::Prediction(prediction) => (prediction.seed, None),
+        let (seed, interval, run) = match &outcome.0 {
+            Kind::Fit(fit) => (fit.seed, fit.summary.interval, Some(Run::from(&**fit))),
+            Kind::Prediction(prediction) => (prediction.seed, prediction.summary.interval, None),
             _ => return Err(bad_input("there are no draws to store")),
         };
         let (draws, (warnings, failures)) = (outcome.draws()?, outcome.notes());
@@ -74,6 +75,7 @@ impl<'py> Stored<NewArray<'py>> {
             variables: draws.variables().iter().map(|own| (own.name.clone(), role(own))).collect(),
             table: array(py, &shape, draws.rows().concat())?,
             seed,
+            interval,
             warnings: warnings.to_vec(),
             failures: failures.to_vec(),
             run,
@@ -83,7 +85,7 @@ impl<'py> Stored<NewArray<'py>> {
 
 impl Stored<Array<'_>> {
     pub(crate) fn restored(self, py: Python<'_>) -> Result<Outcome> {
-        let Stored { statistics, variables, table, seed, warnings, failures, run } = self;
+        let Stored { statistics, variables, table, seed, interval, warnings, failures, run } = self;
         let role =
             |name: String| ROLES.iter().find(|role| role.0 == name).map_or(Role::Derived, |role| role.1);
         let columns = variables.into_iter().map(|(name, own)| Column { name, role: role(own) }).collect();
@@ -91,7 +93,7 @@ impl Stored<Array<'_>> {
             table.as_array().axis_iter(Axis(0)).map(|chain| chain.iter().copied().collect()).collect();
         let draws = Draws::new(statistics, columns, chains);
         // The verdict is the run's own, which knew of its settings, restarts and rejections.
-        let mut summary = Summary::of(&draws, None)?;
+        let mut summary = Summary::with_interval(&draws, interval, None)?;
         (summary.warnings, summary.failures) = (warnings, failures);
         let Some(run) = run else { return Ok(Prediction { draws, summary, seed }.into()) };
         summary.depth_limit_hits = run.depth_limit_hits;

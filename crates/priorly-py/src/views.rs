@@ -2,7 +2,8 @@
 
 use priorly::Tensor;
 use priorly::plot::{
-    Figure, GridView, PredictionView, RateView, Report, SampleView, TailView, Text, View, mode_text,
+    CalibrationView, ComparisonView, Figure, GridView, PredictionView, RateView, Report, SampleView,
+    TailView, Text, View, mode_text,
 };
 use priorly_cli::results::findings_text;
 
@@ -20,14 +21,18 @@ impl Kind {
             Kind::Grid(fit) => Box::new(GridView::new(fit)),
             Kind::Rate(own) => Box::new(RateView::new(&own.1, &own.0).with_warnings(&own.2)),
             Kind::Tail(own) => Box::new(TailView::new(&own.1, &own.2, &own.0)),
-            Kind::Mode(_) | Kind::Check(_) => return Err(bad_input("this result has no figures")),
+            Kind::Comparison(own) => Box::new(ComparisonView(own)),
+            Kind::Check(own) => Box::new(CalibrationView(
+                own.1.as_ref().ok_or_else(|| bad_input("only a check with calibrate= has figures"))?,
+            )),
+            Kind::Mode(_) => return Err(bad_input("this result has no figures")),
         })
     }
 
     pub(crate) fn text(&self) -> Result<Text> {
         Ok(match self {
             Kind::Mode(optimum) => mode_text(optimum),
-            Kind::Check(own) => Text::default().paragraph(findings_text(&own.0, own.1)),
+            Kind::Check(own) => Text::default().paragraph(findings_text(&own.0, own.1.as_ref(), own.2)),
             _ => self.view(&[])?.text(),
         })
     }

@@ -41,6 +41,11 @@ impl Data {
         self.labels.push(Arc::new(labels));
     }
 
+    /// The labels that have been added.
+    pub fn labels(&self) -> impl Iterator<Item = &Labels> {
+        self.labels.iter().map(Arc::as_ref)
+    }
+
     /// The value of this name.
     pub fn get(&self, name: &str) -> Option<&Tensor> {
         self.entry(name).map(|entry| &entry.value)

@@ -15,6 +15,7 @@
 
 mod checker;
 mod data;
+mod derive;
 mod executor;
 mod flow;
 mod lexer;
@@ -29,6 +30,7 @@ mod types;
 use std::sync::Arc;
 
 pub use data::Data;
+pub use derive::derive;
 use executor::{Opening, execute};
 pub use library::elementwise_formula;
 pub use needs::{IndexBound, Need};

@@ -20,26 +20,29 @@
 //! # Ok::<(), priorly::Error>(())
 //! ```
 
+mod derive;
 mod error;
 pub mod files;
 pub mod plot;
 pub mod rate;
 pub mod tail;
 
+pub use derive::derive_from_draws;
 pub use error::Error;
 pub use priorly_graph::{DataMatrix, Failure};
 pub use priorly_infer::diagnostics::{Summary, Undefined, VariableSummary};
 pub use priorly_infer::{
-    Batch, Draws, Fit, GridFit, GridRange, GridSettings, GridVariable, Infer, InferError, Journal,
-    ModeVariable, Monitor, OptimizeSettings, Optimum, Phase, PredictSettings, Prediction, Progress, Settings,
-    Sink, State, Step, StepKind, Unknowns, predict,
+    Batch, Calibration, Comparison, Draws, Fit, GridFit, GridRange, GridSettings, GridVariable, GroupFits,
+    Infer, InferError, Journal, ModeVariable, Monitor, OptimizeSettings, Optimum, Phase, PredictSettings,
+    Prediction, Progress, Ranks, Score, Settings, Sink, State, Step, StepKind, Unknowns, calibrate, compare,
+    group_seed, predict, sample_groups,
 };
 pub use priorly_model::{
     Cause, Cdf, Closure, Column, Density, Distribution, Domain, Error as ModelError, Evidence, Expr, Family,
     Findings, Joint, Labels, Likelihood, LogLikelihood, Model, Multivariate, OpenModel, Operand, Pmf,
     Reading, Rng, Role, Slot, Suite, Tail, Tensor, Univariate, Value, distributions, linspace,
 };
-pub use priorly_stan::{Data, StanProgram, suggest};
+pub use priorly_stan::{Data, StanProgram, derive, suggest};
 
 /// The manual's examples run as tests.
 #[cfg(doctest)]
@@ -65,3 +68,11 @@ struct TailPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/plots.md")]
 struct PlotsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/decisions.md")]
+struct DecisionsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

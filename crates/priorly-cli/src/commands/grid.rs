@@ -14,11 +14,12 @@ pub(crate) fn grid(arguments: &Grid, shared: &Shared) -> Result<Outcome, Error> 
     let seed = shared.seed()?;
     let settings = GridSettings {
         ranges: arguments.range.clone(),
+        interval: Some(arguments.estimates.interval),
         seed: Some(seed),
         threads: shared.threads.map(usize::from),
     };
     let (program, data) = load(&arguments.input)?;
-    let model = program.bind(&data, seed)?;
+    let model = arguments.estimates.added_to(program.bind(&data, seed)?)?;
     let fit = model.grid(&settings)?;
     let view = GridView::new(&fit);
     let result = if shared.json { as_json(&fit).to_string() } else { view.text().to_string() };
@@ -28,20 +29,32 @@ pub(crate) fn grid(arguments: &Grid, shared: &Shared) -> Result<Outcome, Error> 
 
 /// What the command prints with `--json`.
 pub fn as_json(fit: &GridFit) -> Value {
-    let variable =
-        |GridVariable { name, mean, sd, q5, median, q95, error, mcse_mean, marginal, .. }: &GridVariable| {
-            let marginal = marginal
-                .as_ref()
-                .map(|pmf| json!({ "values": pmf.values(), "masses": pmf.masses().collect::<Vec<_>>() }));
-            let figures = json!({ "mean": mean, "sd": sd, "q5": q5, "median": median, "q95": q95, "error": error, "mcse_mean": mcse_mean, "marginal": marginal });
-            (name.clone(), figures)
-        };
+    let variable = |GridVariable {
+                        name,
+                        mean,
+                        sd,
+                        q5,
+                        median,
+                        q95,
+                        interval,
+                        error,
+                        mcse_mean,
+                        marginal,
+                        ..
+                    }: &GridVariable| {
+        let marginal = marginal
+            .as_ref()
+            .map(|pmf| json!({ "values": pmf.values(), "masses": pmf.masses().collect::<Vec<_>>() }));
+        let figures = json!({ "mean": mean, "sd": sd, "q5": q5, "median": median, "q95": q95, "interval": interval, "error": error, "mcse_mean": mcse_mean, "marginal": marginal });
+        (name.clone(), figures)
+    };
     json!({
         "trusted": fit.is_trusted(),
         "log_evidence": fit.log_evidence.as_ref().ok(),
         "no_evidence_reason": fit.log_evidence.as_ref().err(),
         "error": fit.error,
         "points": fit.points,
+        "interval": fit.interval,
         "seed": fit.seed,
         "warnings": fit.failures.iter().chain(&fit.warnings).collect::<Vec<_>>(),
         "variables": fit.variables.iter().map(variable).collect::<Map<_, _>>(),

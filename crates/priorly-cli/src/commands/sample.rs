@@ -14,23 +14,13 @@ use crate::inputs::{check_output, load, read_start};
 use crate::pictures::Story;
 use crate::{Outcome, progress, tell};
 
-pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<Outcome, Error> {
-    arguments.pictures.check(arguments.input.files().chain(&arguments.init).chain(&arguments.output))?;
-    let (output, (program, data)) = (arguments.output.as_deref(), load(&arguments.input)?);
-    check_output(output, &arguments.input, &arguments.init)?;
-    let run = output.filter(|_| arguments.resume).map_or_else(|| SavedRun::new(output), SavedRun::resume)?;
-    if arguments.resume && run.seed().is_none() {
-        tell("note", "there is no checkpoint yet, so the run starts from the beginning");
-    }
-    let seed = shared.seed.or(run.seed()).map_or_else(|| shared.seed(), Ok)?;
-    let model = program.bind(&data, seed)?;
-    if let Some(folder) = &arguments.stan_csv {
-        std::fs::create_dir_all(folder)
-            .map_err(|error| Error::input(format!("can't make {}: {error}", folder.display())))?;
-    }
-
-    let monitor = Arc::new(Monitor::default());
-    let settings = Settings {
+pub(super) fn settings(
+    arguments: &arguments::Sample,
+    shared: &Shared,
+    seed: u64,
+    monitor: &Arc<Monitor>,
+) -> Settings {
+    Settings {
         seed: Some(seed),
         chains: arguments.chains,
         draws: arguments.draws,
@@ -39,11 +29,44 @@ pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<O
         thinning: arguments.thin,
         target_acceptance: arguments.target_accept,
         most_depth: arguments.max_depth,
-        starts: arguments.init.iter().map(|path| read_start(path, &model)).collect::<Result<_, _>>()?,
+        starts: Vec::new(),
         steps: arguments.step.clone(),
+        interval: arguments.estimates.interval,
         monitor: Some(monitor.clone()),
-    };
-    let (fit, aside) = progress::watch(&monitor, || run.sample(&model, program.text(), &settings))??;
+    }
+}
+
+pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<Outcome, Error> {
+    arguments.pictures.check(arguments.input.files().chain(&arguments.init).chain(&arguments.output))?;
+    let output = arguments.output.as_deref();
+    check_output(output, &arguments.input, &arguments.init)?;
+    if let Some(column) = &arguments.by {
+        return super::groups::sample_groups(arguments, column, shared);
+    }
+    let (program, data) = load(&arguments.input)?;
+    let run = output.filter(|_| arguments.resume).map_or_else(|| SavedRun::new(output), SavedRun::resume)?;
+    if arguments.resume && run.seed().is_none() {
+        tell("note", "there is no checkpoint yet, so the run starts from the beginning");
+    }
+    let seed = shared.seed.or(run.seed()).map_or_else(|| shared.seed(), Ok)?;
+    let mut model = arguments.estimates.added_to(program.bind(&data, seed)?)?;
+    if arguments.log_lik {
+        model.add_log_likelihoods()?;
+    }
+    if let Some(folder) = &arguments.stan_csv {
+        std::fs::create_dir_all(folder)
+            .map_err(|error| Error::input(format!("can't make {}: {error}", folder.display())))?;
+    }
+
+    let monitor = Arc::new(Monitor::default());
+    let starts = arguments.init.iter().map(|path| read_start(path, &model)).collect::<Result<_, _>>()?;
+    let settings = Settings { starts, ..settings(arguments, shared, seed, &monitor) };
+    let mut text = program.text().to_owned();
+    text.extend(
+        arguments.estimates.derive.iter().map(|(name, expression)| format!("\n{name} = {expression}")),
+    );
+    text.extend(arguments.log_lik.then_some("\nlog likelihoods"));
+    let (fit, aside) = progress::watch(&monitor, || run.sample(&model, &text, &settings))??;
     if let Some(aside) = aside {
         tell("note", &format!("the earlier file was kept; these draws are in {}", aside.display()));
     }
@@ -79,8 +102,12 @@ pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<O
 
 pub(crate) fn summary(arguments: &arguments::Summary, shared: &Shared) -> Result<Outcome, Error> {
     arguments.pictures.check(&arguments.draws)?;
-    let draws = read_draws(&arguments.draws)?;
-    let mut summary = Summary::of(&draws, shared.threads.map(usize::from))?;
+    let mut draws = read_draws(&arguments.draws)?;
+    if !arguments.estimates.derive.is_empty() {
+        draws = priorly::derive_from_draws(&draws, &arguments.estimates.derive)?;
+    }
+    let mut summary =
+        Summary::with_interval(&draws, arguments.estimates.interval, shared.threads.map(usize::from))?;
     if draws.get("divergent__").is_none() {
         summary.warnings.push("there is no `divergent__` column, so divergences were not checked".to_owned());
     }

@@ -11,7 +11,8 @@ pub fn as_json(summary: &Summary, run: &[(&str, u64)], with_variables: bool) -> 
         "draws": summary.draws,
         "divergences": summary.divergences,
         "stalled_draws": summary.stalled_draws,
-    "depth_limit_hits": summary.depth_limit_hits,
+        "interval": summary.interval,
+        "depth_limit_hits": summary.depth_limit_hits,
         "e_bfmi": summary.e_bfmi,
         "warnings": summary.failures.iter().chain(&summary.warnings).collect::<Vec<_>>(),
     });
@@ -34,6 +35,7 @@ fn variable(variable: &VariableSummary) -> Value {
         q5,
         median,
         q95,
+        interval,
         mcse_mean,
         mcse_sd,
         ess_bulk,
@@ -43,7 +45,7 @@ fn variable(variable: &VariableSummary) -> Value {
         ..
     } = variable;
     let mut result = json!({
-        "mean": mean, "sd": sd, "q5": q5, "median": median, "q95": q95,
+        "mean": mean, "sd": sd, "q5": q5, "median": median, "q95": q95, "interval": interval,
         "mcse_mean": mcse_mean, "mcse_sd": mcse_sd, "ess_bulk": ess_bulk, "ess_tail": ess_tail, "rhat": rhat,
     });
     if let Some(reason) = undefined {

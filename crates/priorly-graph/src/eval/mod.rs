@@ -8,6 +8,7 @@ mod map;
 mod moves;
 mod products;
 mod reduce;
+mod shards;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -43,6 +44,7 @@ struct Layout {
 /// The rows that a stage's tasks are working on.
 struct Block {
     rows: Range<usize>,
+    is_first: bool,
     is_last: bool,
 }
 
@@ -168,19 +170,24 @@ impl Evaluator {
                     *total = zip(*total, term, |a, b| a + b);
                 }),
                 Step::Clear(stored) => memory[layout.lines(stored.place, stored.len)].fill([0.0; WIDTH]),
-                Step::Blocks { rows, tasks } => {
-                    for start in (0..*rows).step_by(BLOCK_ROWS) {
-                        let end = (start + BLOCK_ROWS).min(*rows);
-                        let block = Block { rows: start..end, is_last: end == *rows };
-                        tasks.iter().for_each(|task| run_task(task, layout, &block, memory));
-                    }
-                }
+                Step::Blocks { rows, tasks } => match self.program.shard_rows(*rows, tasks) {
+                    Some(shard) => shards::run(tasks, *rows, shard, layout, memory),
+                    None => run_blocks(tasks, 0..*rows, layout, memory),
+                },
                 Step::Opaque { function, to, args } => {
                     run_opaque(&**function, *to, args, layout, memory, &mut self.rngs)?
                 }
             }
         }
         Ok(())
+    }
+}
+
+fn run_blocks(tasks: &[Task], rows: Range<usize>, layout: Layout, memory: &mut [Line]) {
+    for start in rows.clone().step_by(BLOCK_ROWS) {
+        let end = (start + BLOCK_ROWS).min(rows.end);
+        let block = Block { rows: start..end, is_first: start == rows.start, is_last: end == rows.end };
+        tasks.iter().for_each(|task| run_task(task, layout, &block, memory));
     }
 }
 

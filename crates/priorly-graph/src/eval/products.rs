@@ -62,7 +62,7 @@ pub(super) fn transpose_times(
     vector: &[Line],
     block: &Block,
 ) {
-    if block.rows.start == 0 {
+    if block.is_first {
         sums.fill([0.0; WIDTH]);
     }
     with_lanes!(layout.lanes, L => with_simd!(layout.level, simd => {

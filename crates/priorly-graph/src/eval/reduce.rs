@@ -108,7 +108,7 @@ pub(super) fn run_block(
             let first = Column { simd, lines: &memory[layout.tiles(args[0], block)], lanes, position, rows: block.rows.len() };
             let total = first.reduce(reduction, Column { lines: &memory[layout.tiles(args[1], block)], ..first });
             let sum = &mut memory[sums + position];
-            *sum = if block.rows.start == 0 { total } else { total + load(simd, sum) }.to_array();
+            *sum = if block.is_first { total } else { total + load(simd, sum) }.to_array();
         }
         if block.is_last {
             with_lanes!(lanes, L => memory[layout.start(to)] = repeat(&add_rows(&memory[sums..].as_chunks::<L>().0[0])));

@@ -11,9 +11,11 @@ pub use variable::{Undefined, VariableSummary};
 pub(crate) use verdict::{Standard, TOLERABLE_RHAT, some_of, too_many_divergences};
 
 use crate::draws::Draws;
+use crate::error::InferError;
 
 use crate::team::on_threads;
 
+pub(crate) const USUAL_INTERVAL: f64 = 0.9;
 /// How many neighbouring variables are read from the table together.
 const NEIGHBOURS: usize = 8;
 const STALL_ACCEPTANCE: f64 = 0.1;
@@ -24,6 +26,8 @@ const SHORTEST_STALL: usize = 5;
 pub struct Summary {
     /// The variables, in the order of the draws' columns.
     pub variables: Vec<VariableSummary>,
+    /// The probability of each variable's interval.
+    pub interval: f64,
     /// The number of chains.
     pub chains: usize,
     /// The number of draws in each chain.
@@ -44,6 +48,8 @@ pub struct Summary {
     pub failures: Vec<String>,
     /// Whether the only thing wrong is what more draws could put right.
     pub(crate) needs_more_draws: bool,
+    /// Whether some parameter has too few effective draws.
+    pub(crate) is_scarce: bool,
     /// Whether it has more divergences or stalls than are allowed.
     pub(crate) is_rough: bool,
 }
@@ -52,6 +58,18 @@ impl Summary {
     /// Summarises and judges draws whose number was fixed in advance.
     pub fn of(draws: &Draws, threads: Option<usize>) -> Result<Summary, Failure> {
         on_threads(threads, || Summary::in_current_pool(draws, Standard::plain()))
+    }
+
+    /// [`Summary::of`], with central intervals of this probability.
+    pub fn with_interval(
+        draws: &Draws,
+        interval: f64,
+        threads: Option<usize>,
+    ) -> Result<Summary, InferError> {
+        check_interval(interval)?;
+        Ok(on_threads(threads, || {
+            Summary::in_current_pool(draws, Standard { interval, ..Standard::plain() })
+        })?)
     }
 
     pub(crate) fn in_current_pool(draws: &Draws, standard: Standard) -> Summary {
@@ -70,7 +88,14 @@ impl Summary {
             own.iter()
                 .zip(values)
                 .map(|(column, values)| {
-                    VariableSummary::of(column, &values, draws.chains(), &scores, &troubled)
+                    VariableSummary::of(
+                        column,
+                        &values,
+                        draws.chains(),
+                        &scores,
+                        &troubled,
+                        standard.interval,
+                    )
                 })
                 .collect::<Vec<_>>()
         };
@@ -94,6 +119,8 @@ impl Summary {
             warnings: Vec::new(),
             failures: Vec::new(),
             needs_more_draws: false,
+            is_scarce: false,
+            interval: standard.interval,
             is_rough: false,
         };
         verdict::judge(&mut summary, standard);
@@ -117,6 +144,20 @@ impl std::ops::Index<&str> for Summary {
     fn index(&self, name: &str) -> &VariableSummary {
         self.get(name).unwrap_or_else(|| panic!("there is no variable called `{name}`"))
     }
+}
+
+pub(crate) fn check_interval(probability: f64) -> priorly_model::Result<()> {
+    let error = || {
+        priorly_model::Error::new(format!(
+            "an interval's probability must be between 0 and 1, such as 0.95, not {probability}"
+        ))
+    };
+    (probability > 0.0 && probability < 1.0).then_some(()).ok_or_else(error)
+}
+
+/// The probabilities below the ends of a central interval. They are rounded, so that those of 0.9 are 0.05 and 0.95.
+pub(crate) fn ends(interval: f64) -> [f64; 2] {
+    [1.0 - interval, 1.0 + interval].map(|twice| (twice * 0.5e15).round() / 1e15)
 }
 
 /// The positions of the stalled draws, in chains of `len`. A step that is too large for a funnel's

@@ -6,7 +6,7 @@ use priorly_model::{Column, Role};
 
 use super::autocorrelation::Chains;
 use super::ranks::{self, Scores};
-use super::{mean, quantile, variance};
+use super::{ends, mean, quantile, variance};
 
 /// Split chains need two draws each.
 const FEWEST_DRAWS: usize = 4;
@@ -28,6 +28,8 @@ pub struct VariableSummary {
     pub median: f64,
     /// The 95% quantile.
     pub q95: f64,
+    /// The ends of the central interval whose probability is [the summary's](super::Summary::interval).
+    pub interval: [f64; 2],
     /// The Monte Carlo standard error of the mean.
     pub mcse_mean: f64,
     /// The Monte Carlo standard error of the standard deviation.
@@ -77,6 +79,7 @@ impl VariableSummary {
         chains: usize,
         scores: &Scores,
         troubled: &[usize],
+        interval: f64,
     ) -> VariableSummary {
         let (len, nan) = (values.len() / chains, f64::NAN);
         let mut summary = VariableSummary {
@@ -87,6 +90,7 @@ impl VariableSummary {
             q5: nan,
             median: nan,
             q95: nan,
+            interval: [nan; 2],
             mcse_mean: nan,
             mcse_sd: nan,
             ess_bulk: nan,
@@ -103,6 +107,7 @@ impl VariableSummary {
         let ordered = ranks::ordered(values);
         [summary.q5, summary.median, summary.q95] =
             [0.05, 0.5, 0.95].map(|p| quantile(values.len(), |rank| ordered[rank].0, p));
+        summary.interval = ends(interval).map(|p| quantile(values.len(), |rank| ordered[rank].0, p));
         let (least, most) = (ordered[0].0, ordered[values.len() - 1].0);
         if !least.is_finite() || !most.is_finite() {
             return summary;

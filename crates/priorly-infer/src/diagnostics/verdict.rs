@@ -23,12 +23,14 @@ pub(crate) struct Standard {
     pub is_strict: bool,
     pub was_restarted: bool,
     pub most_depth: u32,
+    pub interval: f64,
 }
 
 impl Standard {
     /// For draws whose number was fixed in advance, by a run of which nothing more is known.
     pub(crate) fn plain() -> Standard {
-        Standard { is_strict: false, was_restarted: false, most_depth: crate::Settings::default().most_depth }
+        let crate::Settings { most_depth, interval, .. } = Default::default();
+        Standard { is_strict: false, was_restarted: false, most_depth, interval }
     }
 }
 
@@ -191,6 +193,7 @@ pub(super) fn judge(summary: &mut Summary, standard: Standard) {
             some_of(&low)
         ));
     }
+    summary.is_scarce = scarce(&parameters).is_some();
     (summary.warnings, summary.failures) = (warnings, failures);
     (summary.needs_more_draws, summary.is_rough) = (!has_mixed && trouble.is_none(), trouble.is_some());
 }

@@ -82,6 +82,8 @@ pub(super) struct Tabulator<'a> {
     pub outputs: &'a Outputs,
     pub dimension: usize,
     pub seed: u64,
+    /// The probability of the intervals that are made from them.
+    pub interval: f64,
 }
 
 impl Tabulator<'_> {

@@ -103,7 +103,7 @@ fn lay_axes(
             [] => {
                 let chosen = match &chosen {
                     Some(chosen) => chosen,
-                    None => &*chosen.insert(refine::fit(original, summed, fit.seed)?),
+                    None => &*chosen.insert(refine::fit(original, summed, (fit.seed, fit.interval))?),
                 };
                 let cells = chosen.get(name).and_then(|own| own.marginal.as_ref()).map(Pmf::values);
                 let cells = cells.ok_or_else(|| {
@@ -167,10 +167,11 @@ pub(super) fn fit(
     original: &Model,
     summed: &Summed,
     ranges: &[GridRange],
-    seed: u64,
+    (seed, interval): (u64, f64),
 ) -> Result<GridFit, InferError> {
     let model = summed.model.untransformed()?;
-    let (outputs, is_random, mut fit) = (model.outputs(), model.random_columns(), GridFit::new(0, seed));
+    let (outputs, is_random, mut fit) =
+        (model.outputs(), model.random_columns(), GridFit::new(0, (seed, interval)));
     let unknowns: Vec<&Column> =
         outputs.columns().iter().filter(|column| column.role == Role::Parameter).collect();
     let axes = lay_axes((original, summed), ranges, &unknowns, &mut fit)?;
@@ -187,8 +188,10 @@ pub(super) fn fit(
         Err(reason) => Err(reason),
     };
 
-    let (tabulator, (steady, random)) =
-        (Tabulator { outputs: &outputs, dimension: unknowns.len(), seed }, split_columns(&is_random));
+    let (tabulator, (steady, random)) = (
+        Tabulator { outputs: &outputs, dimension: unknowns.len(), seed, interval },
+        split_columns(&is_random),
+    );
     let derived: Vec<usize> =
         steady.iter().copied().filter(|&column| outputs.columns()[column].role != Role::Parameter).collect();
     let heavy = (0..logs.len())
@@ -196,7 +199,7 @@ pub(super) fn fit(
     let (points, masses): (Vec<Point>, Vec<f64>) =
         heavy.map(|index| (axes.point(index), (logs[index] - log_total).exp())).unzip();
     let summarise = |column: usize, values: Vec<f64>| {
-        Ok(from_masses(&outputs.columns()[column], values.into_iter().zip(masses.iter().copied())))
+        Ok(from_masses(&outputs.columns()[column], values.into_iter().zip(masses.iter().copied()), interval))
     };
     let mut derived = tabulator.summaries(&points, &derived, summarise)?.into_iter();
 
@@ -208,10 +211,10 @@ pub(super) fn fit(
         };
         let marginal = axes.marginal(axis, &logs)?;
         fit.warnings.extend(marginal.grid_warnings(&format!("`{}`", heading.name), limits[axis]));
-        variables.push(from_pmf(heading, marginal));
+        variables.push(from_pmf(heading, marginal, interval));
     }
     fit.variables = in_order(&is_random, variables, forecasts(tabulator, &points, &masses, &random)?);
-    make_exact(&mut fit.variables, summed, &model, (&points, &masses))?;
+    make_exact(&mut fit, summed, &model, (&points, &masses))?;
     let (dimension, point) = (unknowns.len(), Box::new(move |index, offset| axes.point_near(index, offset)));
     fit.cloud = Some(Cloud { outputs, dimension, logs, point }.into());
     Ok(fit)

@@ -24,13 +24,14 @@ pub(super) fn undefined(Column { name, role }: &Column) -> GridVariable {
         q5: nan,
         median: nan,
         q95: nan,
+        interval: [nan; 2],
         error: None,
         mcse_mean: None,
         marginal: None,
     }
 }
 
-pub(super) fn from_pmf(heading: &Column, pmf: Pmf) -> GridVariable {
+pub(super) fn from_pmf(heading: &Column, pmf: Pmf, interval: f64) -> GridVariable {
     let cdf = pmf.cdf();
     let [q5, median, q95] = [0.05, 0.5, 0.95].map(|probability| *cdf.quantile(probability));
     GridVariable {
@@ -39,13 +40,18 @@ pub(super) fn from_pmf(heading: &Column, pmf: Pmf) -> GridVariable {
         q5,
         median,
         q95,
+        interval: crate::diagnostics::ends(interval).map(|probability| *cdf.quantile(probability)),
         marginal: Some(pmf),
         ..undefined(heading)
     }
 }
 
 /// The variable that takes these values with these masses, which sum to 1.
-pub(super) fn from_masses(heading: &Column, pairs: impl IntoIterator<Item = (f64, f64)>) -> GridVariable {
+pub(super) fn from_masses(
+    heading: &Column,
+    pairs: impl IntoIterator<Item = (f64, f64)>,
+    interval: f64,
+) -> GridVariable {
     let (finite, others): (Vec<_>, Vec<_>) = pairs.into_iter().partition(|pair| pair.0.is_finite());
     let is_defined = others.iter().map(|pair| pair.1).sum::<f64>() <= 1e3 * NEGLIGIBLE_MASS;
     let Some(pmf) = Pmf::from_pairs(finite).ok().filter(|_| is_defined) else { return undefined(heading) };
@@ -57,7 +63,7 @@ pub(super) fn from_masses(heading: &Column, pairs: impl IntoIterator<Item = (f64
         })
         .ok()
     });
-    let variable = from_pmf(heading, pmf);
+    let variable = from_pmf(heading, pmf, interval);
     GridVariable { marginal: in_cells.unwrap_or(variable.marginal), ..variable }
 }
 
@@ -91,8 +97,11 @@ pub(super) fn forecasts(
         picks(masses.iter().copied(), count).into_iter().map(|index| points[index]).collect();
     tabulator.summaries(&picks, columns, |column, draws| {
         let share = 1.0 / draws.len() as f64;
-        let variable =
-            from_masses(&tabulator.outputs.columns()[column], draws.into_iter().map(|draw| (draw, share)));
+        let variable = from_masses(
+            &tabulator.outputs.columns()[column],
+            draws.into_iter().map(|draw| (draw, share)),
+            tabulator.interval,
+        );
         Ok(GridVariable { mcse_mean: Some(variable.sd * share.sqrt()), ..variable })
     })
 }

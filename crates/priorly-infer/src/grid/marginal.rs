@@ -12,6 +12,7 @@ use super::forecast::{from_masses, undefined};
 use super::lattice::{Lattice, point_near};
 use super::lines::Lines;
 use super::{GridVariable, NEGLIGIBLE_MASS, Point};
+use crate::diagnostics::{USUAL_INTERVAL, ends};
 
 /// The outermost points are those within this of the floor, in log density.
 const RIM: f64 = 4.0;
@@ -110,8 +111,11 @@ impl Level {
         let is_stepped = heading.role != Role::Parameter && values.iter().all(|value| value.fract() == 0.0)
             || values.iter().all(|&value| value == heaviest);
         let (variable, densities) = match is_stepped {
-            true => (from_masses(heading, self.steps(tabulator, column, &values)?), [f64::NAN; 3]),
-            false => self.smooth(heading, &values, heaviest, with_marginal),
+            true => (
+                from_masses(heading, self.steps(tabulator, column, &values)?, tabulator.interval),
+                [f64::NAN; 3],
+            ),
+            false => self.smooth(heading, &values, heaviest, with_marginal.then_some(tabulator.interval)),
         };
         Ok(Estimate { variable, rim_shares, densities })
     }
@@ -149,12 +153,13 @@ impl Level {
         Curve::new(&[(first, &own), (second, &other)], values, self.tolerance)
     }
 
+    /// Only the final figures are given an `interval`, and a marginal.
     fn smooth(
         &self,
         heading: &Column,
         values: &[f64],
         origin: f64,
-        with_marginal: bool,
+        interval: Option<f64>,
     ) -> (GridVariable, [f64; 3]) {
         let curve = self.curve(values);
         let average = |term: &dyn Fn(f64) -> f64| {
@@ -170,12 +175,15 @@ impl Level {
         ordered.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         (1..ordered.len()).for_each(|rank| ordered[rank].1 += ordered[rank - 1].1);
         let [q5, median, q95] = [0.05, 0.5, 0.95].map(|probability| curve.quantile(probability, &ordered));
-        let marginal = with_marginal
-            .then(|| curve.marginal(curve.quantile(1e-4, &ordered), curve.quantile(1.0 - 1e-4, &ordered)))
-            .flatten();
+        let marginal = interval.and_then(|_| {
+            curve.marginal(curve.quantile(1e-4, &ordered), curve.quantile(1.0 - 1e-4, &ordered))
+        });
+        let interval = interval
+            .filter(|&own| own != USUAL_INTERVAL)
+            .map_or([q5, q95], |own| ends(own).map(|end| curve.quantile(end, &ordered)));
         let sd = average(&|value| (value - mean).powi(2)).sqrt();
         let densities = [q5, median, q95].map(|quantile| curve.density(quantile, 1e-3 * (q95 - q5)));
-        (GridVariable { mean, sd, q5, median, q95, marginal, ..undefined(heading) }, densities)
+        (GridVariable { mean, sd, q5, median, q95, interval, marginal, ..undefined(heading) }, densities)
     }
 
     /// The mass of each stretch of each line over which a whole-numbered variable keeps its value. Its

@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 use priorly_model::{Error, Model, Pmf, Role};
 
-use crate::diagnostics::some_of;
+use crate::diagnostics::{USUAL_INTERVAL, check_interval, some_of};
 use crate::error::InferError;
 use crate::settings::Settings;
 use crate::team::on_threads;
@@ -41,6 +41,8 @@ type Point = [f64; MOST_UNKNOWNS];
 pub struct GridSettings {
     /// The exact points of some or all of the unknowns.
     pub ranges: Vec<GridRange>,
+    /// The probability of each variable's central interval. Without it, 0.9.
+    pub interval: Option<f64>,
     /// Fixes the forecasts that are random. Without it, one is chosen.
     pub seed: Option<u64>,
     /// The number of threads. Without it, one for each core.
@@ -73,6 +75,8 @@ impl GridSettings {
 pub struct GridFit {
     /// The unknowns, and the derived and generated quantities. There are none if no mass was found.
     pub variables: Vec<GridVariable>,
+    /// The probability of each variable's interval.
+    pub interval: f64,
     /// The logarithm of the data's probability under the normalised prior, or why there is none.
     pub log_evidence: Result<f64, String>,
     /// For a grid that chose itself: the largest estimated error in the log evidence or, as a share of
@@ -107,6 +111,8 @@ pub struct GridVariable {
     pub median: f64,
     /// The 95% quantile.
     pub q95: f64,
+    /// The ends of the central interval whose probability is [the fit's](GridFit::interval).
+    pub interval: [f64; 2],
     /// For a grid that chose itself: the largest estimated error in the five figures above.
     pub error: Option<f64>,
     /// For a variable that is random: the Monte Carlo standard error of its mean.
@@ -116,10 +122,11 @@ pub struct GridVariable {
 }
 
 impl GridFit {
-    fn new(points: usize, seed: u64) -> GridFit {
+    fn new(points: usize, (seed, interval): (u64, f64)) -> GridFit {
         let log_evidence = Err("the posterior has no finite total".to_owned());
         GridFit {
             variables: Vec::new(),
+            interval,
             log_evidence,
             error: None,
             points,
@@ -178,9 +185,11 @@ pub(crate) fn grid(model: &Model, settings: &GridSettings) -> Result<GridFit, In
         return Err(error.help("use `sample`, which takes any number".to_owned()).into());
     }
     let (seed, summed) = (settings.seed.map_or_else(Settings::random_seed, Ok)?, model.summed_out()?);
+    let interval = settings.interval.unwrap_or(USUAL_INTERVAL);
+    check_interval(interval)?;
     let mut fit = on_threads(settings.threads, || match settings.ranges.is_empty() && dimension > 0 {
-        true => refine::fit(model, &summed, seed),
-        false => fixed::fit(model, &summed, &settings.ranges, seed),
+        true => refine::fit(model, &summed, (seed, interval)),
+        false => fixed::fit(model, &summed, &settings.ranges, (seed, interval)),
     })??;
     fit.warnings.splice(0..0, model.warnings().iter().cloned());
     fit.warn_of(

@@ -243,7 +243,11 @@ fn compared(new: &Estimate, old: &Estimate) -> (GridVariable, f64) {
     (GridVariable { error: Some(moves.into_iter().fold(0.0, f64::max)), ..variable }, share)
 }
 
-pub(super) fn fit(original: &Model, summed: &Summed, seed: u64) -> Result<GridFit, InferError> {
+pub(super) fn fit(
+    original: &Model,
+    summed: &Summed,
+    (seed, interval): (u64, f64),
+) -> Result<GridFit, InferError> {
     let (model, dimension) = (summed.model.confined(), summed.model.dimension());
     let give_up = |why: Hopeless| match why {
         Hopeless::Nowhere(error) => Err(error
@@ -254,7 +258,7 @@ pub(super) fn fit(original: &Model, summed: &Summed, seed: u64) -> Result<GridFi
                 "{}. Check its priors, give it a `--range`, or use `sample`",
                 why.describe("posterior")
             )],
-            ..GridFit::new(0, seed)
+            ..GridFit::new(0, (seed, interval))
         }),
     };
     let mut refiner = match Refiner::new(&model)? {
@@ -263,7 +267,7 @@ pub(super) fn fit(original: &Model, summed: &Summed, seed: u64) -> Result<GridFi
     };
     let (outputs, is_random, tolerance) = (model.outputs(), model.random_columns(), refiner.plan.tolerance);
     let (tabulator, (steady, random)) =
-        (Tabulator { outputs: &outputs, dimension, seed }, split_columns(&is_random));
+        (Tabulator { outputs: &outputs, dimension, seed, interval }, split_columns(&is_random));
     let (unknowns, others): (Vec<usize>, Vec<usize>) =
         steady.iter().partition(|&&column| outputs.columns()[column].role == Role::Parameter);
     let watched = [unknowns.as_slice(), &others[..others.len().min(MOST_WATCHED)]].concat();
@@ -310,9 +314,9 @@ pub(super) fn fit(original: &Model, summed: &Summed, seed: u64) -> Result<GridFi
         variables: in_order(&is_random, steady, forecasts(tabulator, &level.points, &level.masses, &random)?),
         log_evidence: log_prior.map(|log_prior| level.log_total - log_prior),
         error: Some(error),
-        ..GridFit::new(level.points.len(), seed)
+        ..GridFit::new(level.points.len(), (seed, interval))
     };
-    make_exact(&mut fit.variables, summed, &model, (&level.points, &level.masses))?;
+    make_exact(&mut fit, summed, &model, (&level.points, &level.masses))?;
     if error > tolerance {
         fit.failures.push(format!(
             "the estimated error is {error:.1e}, above the aim of {tolerance:.0e}, and a finer grid would be past the budget. \

@@ -19,6 +19,26 @@ pub(crate) struct State {
     pub energy: f64,
 }
 
+/// How far a leapfrog step moves the position, and how far each of its halves moves the momentum.
+#[derive(Clone, Copy)]
+pub(super) struct Leap {
+    pub drift: f64,
+    pub kick: f64,
+}
+
+impl Leap {
+    pub(super) fn plain(step: f64) -> Leap {
+        Leap { drift: step, kick: 0.5 * step }
+    }
+
+    /// A step that follows an oscillation of this `frequency` exactly: three shears make a rotation (Paeth, 1986).
+    /// Like any shears, they keep volume and can be reversed, whatever the density.
+    pub(super) fn fitted(step: f64, frequency: f64) -> Leap {
+        let angle = step * frequency;
+        Leap { drift: angle.sin() / frequency, kick: (0.5 * angle).tan() / frequency }
+    }
+}
+
 /// D (I + Σ (λ − 1) u uᵀ) D, for a diagonal D and orthonormal directions u. With no directions it
 /// is diagonal, and with all of them it is dense.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,6 +83,23 @@ impl Metric {
         &self.variances
     }
 
+    /// The diagonal of the whole matrix.
+    pub(crate) fn marginal_variances(&self) -> Vec<f64> {
+        let mut all = self.variances.to_vec();
+        for Stretch { scaled, variance, .. } in &self.stretches {
+            all.iter_mut().zip(scaled.iter()).for_each(|(own, part)| *own += (variance - 1.0) * part * part);
+        }
+        all
+    }
+
+    /// pᵀ M⁻¹ p.
+    pub(crate) fn squared_norm(&self, momentum: &Vector) -> f64 {
+        let mut state =
+            State { momentum: momentum.clone(), gradient: Vector::zeros(momentum.len()), ..State::default() };
+        self.end_step(&mut state, Leap::plain(0.0));
+        2.0 * state.energy
+    }
+
     /// Gives `state` a fresh momentum, and the energy that goes with it.
     pub(super) fn refresh(&self, state: &mut State, rng: &mut Rng) {
         let noise = &mut state.momentum;
@@ -79,28 +116,28 @@ impl Metric {
     }
 
     /// The first part of a leapfrog step: half of the momentum's change, and all of the position's.
-    pub(super) fn begin_step(&self, from: &State, to: &mut State, step: f64) {
+    pub(super) fn begin_step(&self, from: &State, to: &mut State, Leap { drift, kick }: Leap) {
         with_simd!(self.level, simd => {
             let old = from.position.lines().iter().zip(from.momentum.lines()).zip(from.gradient.lines());
             let new = to.position.lines_mut().iter_mut().zip(to.momentum.lines_mut()).zip(self.variances.lines());
             for (((position, momentum), gradient), ((new_position, new_momentum), variance)) in old.zip(new) {
-                let halfway = load(simd, gradient).mul_add(0.5 * step, load(simd, momentum));
+                let halfway = load(simd, gradient).mul_add(kick, load(simd, momentum));
                 *new_momentum = halfway.to_array();
-                *new_position = (load(simd, variance) * step).mul_add(halfway, load(simd, position)).to_array();
+                *new_position = (load(simd, variance) * drift).mul_add(halfway, load(simd, position)).to_array();
             }
             for Stretch { scaled, variance, .. } in &self.stretches {
-                to.position.add_multiple(simd, step * (variance - 1.0) * to.momentum.dot(simd, scaled), scaled);
+                to.position.add_multiple(simd, drift * (variance - 1.0) * to.momentum.dot(simd, scaled), scaled);
             }
         });
     }
 
     /// The rest of the step, once the new density and gradient are in `state`.
-    pub(super) fn end_step(&self, state: &mut State, step: f64) {
+    pub(super) fn end_step(&self, state: &mut State, Leap { kick, .. }: Leap) {
         with_simd!(self.level, simd => {
             let mut squares = splat(simd, 0.0);
             let lines = state.momentum.lines_mut().iter_mut().zip(state.gradient.lines()).zip(self.variances.lines());
             for ((momentum, gradient), variance) in lines {
-                let full = load(simd, gradient).mul_add(0.5 * step, load(simd, momentum));
+                let full = load(simd, gradient).mul_add(kick, load(simd, momentum));
                 *momentum = full.to_array();
                 squares = (full * load(simd, variance)).mul_add(full, squares);
             }

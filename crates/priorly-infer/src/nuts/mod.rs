@@ -4,11 +4,14 @@
 //! The tree is built leaf by leaf on a stack, like a binary counter, so a transition is one plain
 //! loop that awaits the density and allocates nothing.
 
+mod glide;
 mod metric;
+mod rush;
 mod vector;
 
+pub(crate) use glide::Glide;
 pub(crate) use metric::Metric;
-use metric::State;
+use metric::{Leap, State};
 use rand::RngExt;
 pub(crate) use vector::Vector;
 
@@ -81,6 +84,54 @@ impl Nuts {
             || old.first != old.last && (turned(old.first, new.first) || turned(old.last, new.last))
     }
 
+    /// Puts the chain's point in the first slot, with a fresh momentum.
+    fn begin(&mut self, chain: &mut Chain) -> Transition {
+        self.make_slot(0, chain.position.len());
+        let start = &mut self.states[0];
+        start.position.lines_mut().copy_from_slice(chain.position.lines());
+        start.gradient.lines_mut().copy_from_slice(chain.gradient.lines());
+        start.log_density = chain.log_density;
+        chain.metric.refresh(start, &mut chain.rng);
+        Transition { energy: start.energy, ..Transition::default() }
+    }
+
+    /// Takes one step between two slots, and returns the new point's weight unless it diverges.
+    #[inline]
+    async fn leap(
+        &mut self,
+        slots: [usize; 2],
+        leap: Leap,
+        chain: &mut Chain,
+        lanes: &Lanes<'_>,
+        report: &mut Transition,
+    ) -> Option<f64> {
+        self.make_slot(slots[1], chain.position.len());
+        let [from, to] = self.states.get_disjoint_mut(slots).expect("the slot is free");
+        chain.metric.begin_step(from, to, leap);
+        let reading = lanes.evaluate(&to.position, &mut to.gradient).await;
+        to.log_density = reading.log_density;
+        chain.metric.end_step(to, leap);
+        report.steps += 1;
+
+        // Every kind of bad number ends up here, as an error that is infinite or NaN.
+        let error = to.energy - report.energy;
+        if !error.is_finite() || error > DIVERGENT_ERROR {
+            chain.count_rejection(reading);
+            report.is_divergent = true;
+            return None;
+        }
+        Some((-error).min(MOST_FALL).exp())
+    }
+
+    /// Moves the chain to the point in a slot, and returns its energy.
+    fn accept(&mut self, slot: usize, chain: &mut Chain) -> f64 {
+        let sample = &mut self.states[slot];
+        std::mem::swap(&mut chain.position, &mut sample.position);
+        std::mem::swap(&mut chain.gradient, &mut sample.gradient);
+        chain.log_density = sample.log_density;
+        sample.energy
+    }
+
     /// Moves the chain once. If this is dropped before it ends, the chain keeps its position.
     pub(crate) async fn transition(
         &mut self,
@@ -88,14 +139,10 @@ impl Nuts {
         lanes: &Lanes<'_>,
         most_depth: u32,
     ) -> Transition {
-        self.make_slot(0, chain.position.len());
-        let start = &mut self.states[0];
-        start.position.lines_mut().copy_from_slice(chain.position.lines());
-        start.gradient.lines_mut().copy_from_slice(chain.gradient.lines());
-        start.log_density = chain.log_density;
-        chain.metric.refresh(start, &mut chain.rng);
-
-        let mut report = Transition { energy: start.energy, ..Transition::default() };
+        if let Some(glide) = chain.glide {
+            return self.glide(glide, chain, lanes, most_depth).await;
+        }
+        let mut report = self.begin(chain);
         let (mut whole, mut step) = (Tree::leaf(0, 1.0), chain.step_size);
         while report.depth < most_depth {
             if chain.rng.random() {
@@ -113,15 +160,8 @@ impl Nuts {
             whole = Tree { last: new.last, weight: whole.weight + new.weight, ..whole };
         }
 
-        let sample = &mut self.states[whole.sample];
-        std::mem::swap(&mut chain.position, &mut sample.position);
-        std::mem::swap(&mut chain.gradient, &mut sample.gradient);
-        chain.log_density = sample.log_density;
-        Transition {
-            acceptance: report.acceptance / f64::from(report.steps),
-            energy: sample.energy,
-            ..report
-        }
+        let energy = self.accept(whole.sample, chain);
+        Transition { acceptance: report.acceptance / f64::from(report.steps), energy, ..report }
     }
 
     /// A subtree as long as `whole`, beyond its last point, unless it diverges or turns within itself.
@@ -138,22 +178,8 @@ impl Nuts {
         let mut end = whole.last;
         for leaf in 0..1u32 << report.depth {
             let slot = held(&self.stack).trailing_ones() as usize;
-            self.make_slot(slot, chain.position.len());
-            let [from, to] = self.states.get_disjoint_mut([end, slot]).expect("the slot is free");
-            chain.metric.begin_step(from, to, step);
-            let reading = lanes.evaluate(&to.position, &mut to.gradient).await;
-            to.log_density = reading.log_density;
-            chain.metric.end_step(to, step);
-            report.steps += 1;
-
-            // Every kind of bad number ends up here, as an error that is infinite or NaN.
-            let error = to.energy - report.energy;
-            if !error.is_finite() || error > DIVERGENT_ERROR {
-                chain.count_rejection(reading);
-                report.is_divergent = true;
-                return None;
-            }
-            let mut tree = Tree::leaf(slot, (-error).min(MOST_FALL).exp());
+            let mut tree =
+                Tree::leaf(slot, self.leap([end, slot], Leap::plain(step), chain, lanes, report).await?);
             report.acceptance += tree.weight.min(1.0);
             end = slot;
 

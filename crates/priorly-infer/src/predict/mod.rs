@@ -4,9 +4,10 @@ mod prior;
 mod saved;
 
 use priorly_graph::{Evaluator, Failure, Rng};
-use priorly_model::{Column, Error, Model, OpenModel, Outputs, Role};
+use priorly_model::{Column, Error, Model, OpenModel, Outputs, Role, is_log_likelihood};
 use rayon::prelude::*;
 
+use crate::compare::checksum_columns;
 use crate::diagnostics::{Standard, Summary};
 use crate::draws::Draws;
 use crate::error::InferError;
@@ -142,7 +143,11 @@ pub fn predict(
             failures.extend(failure_warnings(outputs, &failed));
             tables.push((table, outputs.columns().len()));
         }
-        let draws = Draws::new(Vec::new(), columns, points.side_by_side(&tables));
+        let is_scored = columns.iter().any(|own| is_log_likelihood(&own.name));
+        let (statistics, checksums): (Vec<String>, Vec<f64>) =
+            is_scored.then(|| checksum_columns(model)).into_iter().flatten().unzip();
+        tables.insert(0, (checksums.repeat(chains * draws), checksums.len()));
+        let draws = Draws::new(statistics, columns, points.side_by_side(&tables));
         let mut summary = Summary::in_current_pool(&draws, Standard::plain());
         summary.warnings.splice(0..0, warnings);
         summary.failures.extend(failures);

@@ -36,6 +36,8 @@ pub(crate) struct Plan<'a> {
     pub blocks: Vec<Block>,
     /// The names in each block, and its step.
     pub steps: Vec<(Vec<String>, StepKind)>,
+    /// Whether paths of a set length may take the place of NUTS: if it moves everything, and was not asked for.
+    pub may_glide: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -55,7 +57,16 @@ impl<'a> Plan<'a> {
         let named =
             |(block, kind): Assignment| (block.iter().map(|&own| places[own].name.clone()).collect(), kind);
         let steps = others.into_iter().chain([(nuts, StepKind::Nuts)]).filter(|block| !block.0.is_empty());
-        Ok(Plan { original, steps: steps.map(named).collect(), model, untransformed, whole, blocks })
+        let may_glide = chosen.is_empty() && Vec::is_empty(&blocks);
+        Ok(Plan {
+            may_glide,
+            original,
+            steps: steps.map(named).collect(),
+            model,
+            untransformed,
+            whole,
+            blocks,
+        })
     }
 
     /// The coordinates of real unknowns.

@@ -21,6 +21,14 @@ const RIDGE: f64 = 1e-6;
 const STEP_COST: (f64, f64) = (150.0, 12.0);
 const DIRECTION_COST: (f64, f64) = (30.0, 1.5);
 
+/// For each unknown, the part of a draw's own cost that an uneven posterior wastes.
+const UNEVEN_COST: f64 = 500.0;
+
+/// The counted cost of a leapfrog step with a diagonal metric.
+pub(super) fn step_cost(gradient_cost: f64, dimension: usize) -> f64 {
+    gradient_cost + STEP_COST.0 + STEP_COST.1 * dimension as f64
+}
+
 /// Adds directions to a diagonal `metric`, for a density whose gradient costs `gradient_cost`.
 pub(super) fn stretch(
     metric: &mut Metric,
@@ -89,7 +97,7 @@ fn balance(positions: MatRef<'_, f64>, gradients: MatRef<'_, f64>) -> Option<(Ma
 fn worth_keeping(variances: &[f64], dimension: usize, count: usize, gradient_cost: f64) -> Vec<usize> {
     let mut order: Vec<usize> = (0..variances.len()).collect();
     order.sort_by(|&a, &b| variances[b].ln().abs().total_cmp(&variances[a].ln().abs()));
-    let noise = 0.1 + (dimension as f64 / count as f64).sqrt();
+    let noise = 0.07 + 0.7 * (dimension as f64 / count as f64).sqrt();
     let candidates = order.iter().take_while(|&&k| variances[k].ln().abs() > noise).count();
     let size = dimension as f64;
     let work = |kept: usize| {
@@ -97,12 +105,10 @@ fn worth_keeping(variances: &[f64], dimension: usize, count: usize, gradient_cos
         let left = order[kept..].iter().map(|&k| variances[k]);
         let stiffness =
             left.clone().map(|variance| variance.powi(-2)).sum::<f64>() + size - left.len() as f64;
-        let steps = left.fold(1.0, f64::max).sqrt() * stiffness.powf(0.25);
-        steps
-            * (gradient_cost
-                + STEP_COST.0
-                + STEP_COST.1 * size
-                + kept as f64 * (DIRECTION_COST.0 + DIRECTION_COST.1 * size))
+        let unevenness = left.fold(1.0, f64::max).sqrt() * (stiffness / size).powf(0.25);
+        let step =
+            step_cost(gradient_cost, dimension) + kept as f64 * (DIRECTION_COST.0 + DIRECTION_COST.1 * size);
+        unevenness * (size.powf(0.25) * step + UNEVEN_COST * size)
     };
     order.truncate((0..=candidates).min_by(|&a, &b| work(a).total_cmp(&work(b))).unwrap_or(0));
     order

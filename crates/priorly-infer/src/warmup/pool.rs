@@ -7,17 +7,12 @@ use crate::diagnostics::{mean, median, variance};
 /// The variances are kept within these, so that their squares and inverses are finite.
 const VARIANCE_LIMITS: (f64, f64) = (1e-60, 1e60);
 
-/// How much the log density of a chain at equilibrium varies, for a normal posterior.
-fn natural_spread(chain: &Chain) -> f64 {
-    (0.5 * chain.whole_point().len() as f64).sqrt().max(1.0)
-}
-
 /// Which chains spent the window where the typical one did. The rest are still on their way, or
 /// are in another mode, so their variances would spoil the others' metric.
 pub(super) fn in_company(chains: &[&Chain]) -> Vec<bool> {
     let levels: Vec<f64> = chains.iter().map(|chain| mean(&chain.window.log_densities)).collect();
     let spreads: Vec<f64> = chains.iter().map(|chain| variance(&chain.window.log_densities).sqrt()).collect();
-    let (typical, reach) = (median(&levels), 4.0 * median(&spreads).max(natural_spread(chains[0])));
+    let (typical, reach) = (median(&levels), 4.0 * median(&spreads).max(chains[0].natural_spread()));
     levels
         .iter()
         .zip(&spreads)
@@ -28,7 +23,7 @@ pub(super) fn in_company(chains: &[&Chain]) -> Vec<bool> {
 /// Whether a chain's log density rose during the window by more than it would by chance.
 pub(super) fn is_climbing(chain: &Chain) -> bool {
     let (early, late) = chain.window.log_densities.split_at(chain.window.len() / 2);
-    mean(late) - mean(early) > 3.0 * natural_spread(chain)
+    mean(late) - mean(early) > 3.0 * chain.natural_spread()
 }
 
 /// For the worst coordinate, the variance between the chains' means over that within the chains.

@@ -12,6 +12,7 @@ const LOG_LIMITS: (f64, f64) = (-200.0, 20.0);
 pub(crate) struct StepTuner {
     target: f64,
     log_step: f64,
+    most_log_step: f64,
     last_error: f64,
     reversals: f64,
     /// The steps since it began to settle, weighted towards the later ones.
@@ -20,12 +21,13 @@ pub(crate) struct StepTuner {
 }
 
 impl StepTuner {
-    /// Starts from `step`, which is already near the mark if `is_near`.
-    pub(crate) fn new(step: f64, target: f64, is_near: bool) -> StepTuner {
+    /// Starts from `step`, which is already near the mark if `is_near`, and never goes beyond `most`.
+    pub(crate) fn new(step: f64, most: f64, target: f64, is_near: bool) -> StepTuner {
         let reversals = if is_near { 6.0 } else { 0.0 };
         StepTuner {
             target,
             log_step: step.ln(),
+            most_log_step: most.ln().min(LOG_LIMITS.1),
             last_error: 0.0,
             reversals,
             weighted_sum: 0.0,
@@ -46,7 +48,7 @@ impl StepTuner {
             }
             reversals => (error / (1.0 - self.target) * 0.5 / (1.0 + reversals)).max(-0.7),
         };
-        self.log_step = (self.log_step + change).clamp(LOG_LIMITS.0, LOG_LIMITS.1);
+        self.log_step = (self.log_step + change).min(self.most_log_step).max(LOG_LIMITS.0);
         self.weighted_sum += self.reversals * self.log_step;
         self.total_weight += self.reversals;
         self.log_step.exp()

@@ -32,11 +32,20 @@ pub(crate) struct Window {
     /// Some positions with their gradients, for finding correlations.
     pub kept: Vec<(Vector, Vector)>,
     pub divergences: usize,
+    /// Whether its last iteration was a rush towards the posterior.
+    pub is_rushing: bool,
+    /// How many gradients it took.
+    pub steps: usize,
 }
 
 impl Window {
     pub(crate) fn len(&self) -> usize {
         self.log_densities.len()
+    }
+
+    /// Trying a rush costs a few gradients, so after one has failed it is tried only now and then.
+    pub(crate) fn may_rush(&self) -> bool {
+        self.is_rushing || self.len().is_multiple_of(4)
     }
 
     pub(crate) fn add(
@@ -50,6 +59,7 @@ impl Window {
         self.log_densities.push(log_density);
         self.positions.add(position, self.log_densities.len());
         self.gradients.add(gradient, self.log_densities.len());
+        self.steps += transition.steps as usize;
         self.divergences += usize::from(transition.is_divergent);
         if keep {
             self.kept.push((position.clone(), gradient.clone()));

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use priorly_graph::{Expr, Range, Substitution, depends_on};
 
+pub use self::pointwise::is_log_likelihood;
 use crate::compile::Role;
 use crate::domain::Domain;
 use crate::error::{Error, Origin, Result};
@@ -208,6 +209,31 @@ impl OpenModel {
         let roots: Vec<Expr> = values.chain(model.checks.iter().map(|check| check.failures())).collect();
         let needed = depends_on(&roots, &symbols(&self.observed)).into_iter().position(|is_needed| is_needed);
         needed.map_or(Ok(model), |needed| Err(self.observed[needed].missing()))
+    }
+
+    /// How many numbers the open variables have.
+    pub fn observed_size(&self) -> usize {
+        self.observed.iter().map(|own| own.symbol.len()).sum()
+    }
+
+    /// The model of other data: the open variables' `values`, end to end. It reports only its unknowns.
+    pub fn observing(&self, mut values: &[f64]) -> Result<Model> {
+        if let Some(Unknown { name, origin, .. }) =
+            self.model.unknowns.iter().find(|own| reads(&own.value, &symbols(&self.observed)))
+        {
+            return Err(Error::new(format!(
+                "`{name}` is declared in terms of the observed data, so it has no prior of its own"
+            ))
+            .at(origin));
+        }
+        let (mut model, mut data) =
+            (Model { prints: Vec::new(), ..self.model.clone() }, Substitution::default());
+        for Variable { symbol, .. } in &self.observed {
+            data.bind(symbol, Expr::from(values.split_off(..symbol.len()).expect("each has its values")));
+        }
+        model.outputs.retain(|own| matches!(own.role, Role::Parameter | Role::Integer));
+        model.checks.retain(|own| own.stage == Stage::Density);
+        model.substitute_since(Model::new().mark(), &mut data).map(|()| model)
     }
 
     /// Whether any variable is open.

@@ -1,9 +1,10 @@
 //! The log likelihood of each observation, on the scale on which it was given.
 
-use priorly_graph::{Expr, Indices, gradient, terms_with};
+use priorly_graph::{Expr, Indices, Substitution, gradient, terms_with};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::landing::Landing;
-use super::{OpenModel, reads, refusal, symbols};
+use super::{OpenModel, Variable, reads, refusal, symbols};
 use crate::compile::Role;
 use crate::error::{Error, Result};
 use crate::model::{Model, Output};
@@ -29,7 +30,38 @@ fn unattributed(statement: &Statement) -> Error {
     .help("give each observation a `~`, or a `target +=` of its own with an `_lpdf` or `_lpmf`".to_owned())
 }
 
+/// Whether a variable, or an element of it, holds the log likelihoods of observations.
+pub fn is_log_likelihood(name: &str) -> bool {
+    let variable = name.split('[').next().unwrap_or(name);
+    variable == "log_lik" || variable.ends_with("_log_lik")
+}
+
+impl Model {
+    /// Reports each observation's log likelihood with each draw, as `y_log_lik` for `y`, unless some already are.
+    pub fn add_log_likelihoods(&mut self) -> Result<()> {
+        if self.outputs.iter().any(|own| is_log_likelihood(&own.name)) {
+            return Ok(());
+        }
+        let scores = OpenModel::new(self.clone(), Vec::new()).fully_open()?.log_likelihoods()?;
+        let mut own = scores.constraining(Substitution::of(scores.free().iter().zip(&self.symbols())));
+        self.outputs.extend(
+            scores.outputs.into_iter().map(|output| Output { value: own.apply(&output.value), ..output }),
+        );
+        Ok(())
+    }
+}
+
 impl OpenModel {
+    /// Each open variable's name, and a checksum of its given values that a number holds exactly. Files of draws record these.
+    pub fn checksums(&self) -> Vec<(String, f64)> {
+        let checksum = |variable: &Variable| {
+            let bytes: Vec<u8> =
+                variable.values.as_ref()?.known()?.iter().flat_map(|own| (own + 0.0).to_le_bytes()).collect();
+            Some((variable.name.clone(), (xxh3_64(&bytes) >> 16) as f64))
+        };
+        self.observed.iter().filter_map(checksum).collect()
+    }
+
     /// Each open variable's log likelihoods, as a model whose point is the unknowns' own values. A vector
     /// that is one draw has one, at its first element.
     pub fn log_likelihoods(&self) -> Result<Model> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use priorly_model::{
-    Domain, Error, OpenModel, Result, Rng, Role, Stage, Subject, Tensor, Variable, element_name,
+    Domain, Error, Model, OpenModel, Result, Rng, Role, Stage, Subject, Tensor, Variable, element_name,
 };
 use rand::SeedableRng;
 
@@ -42,6 +42,30 @@ pub(crate) fn execute(
         open.map_err(|error| error.reworded(|message| format!("with the observed data left open, {message}")))
     });
     Ok(OpenModel::new(model, open))
+}
+
+/// Runs a program that only prints one value, with these `values` as its data, and has `model` report that value.
+pub(crate) fn add_derived(
+    source: &Arc<Source>,
+    program: &Arc<Program>,
+    model: &mut Model,
+    name: &str,
+    values: Vec<Tensor>,
+) -> Result<()> {
+    let mut executor =
+        Executor { model: model.clone(), stage: Stage::Generated, ..Executor::new(source, program) };
+    values.into_iter().for_each(|value| executor.push_variable(value, None));
+    let written: Vec<&Expression> =
+        program.block(Block::GeneratedQuantities).iter().flat_map(Statement::expressions).collect();
+    let parts = written
+        .iter()
+        .map(|&own| executor.at(own.span, |executor| executor.evaluate_all(std::slice::from_ref(own))));
+    let [value] = &parts.collect::<Result<Vec<_>>>()?.concat()[..] else {
+        return Err(Error::new(format!("the expression for `{name}` must have one value")));
+    };
+    executor.model.add_output(name, value, Role::Generated)?;
+    *model = executor.model;
+    Ok(())
 }
 
 fn run_blocks(executor: &mut Executor<'_>, data: &Data, seed: u64, opening: Opening) -> Result<()> {

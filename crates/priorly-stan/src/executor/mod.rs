@@ -27,7 +27,7 @@ use priorly_model::{
     Cause, Context, Domain, Error, Expr, Model, Result, Rng, Stage, Subject, Tensor, readable,
 };
 
-pub(crate) use self::blocks::{Opening, execute};
+pub(crate) use self::blocks::{Opening, add_derived, execute};
 use self::trace::Trace;
 use crate::on_large_stack;
 use crate::source::Source;

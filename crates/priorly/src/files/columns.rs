@@ -30,9 +30,13 @@ pub(super) struct Sheet<'a> {
     pub rows: usize,
 }
 
-/// A label with each run of spaces, or line break, as one space.
+/// A label with each run of spaces or control characters as one space.
 pub(super) fn tidy(label: &str) -> String {
-    label.split_whitespace().collect::<Vec<_>>().join(" ")
+    label
+        .split(|own: char| own.is_whitespace() || own.is_control())
+        .filter(|own| !own.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// The columns that are to fill a variable.
@@ -83,26 +87,32 @@ fn number(row: &Row<'_>, column: usize, need: &Need) -> Result<f64, String> {
 }
 
 /// Sodium is not missing.
-fn is_missing(field: &str) -> bool {
+pub(super) fn is_missing(field: &str) -> bool {
     MISSING.iter().any(|own| own.eq_ignore_ascii_case(field) && field != "Na")
 }
 
+/// A variable, any columns that are named for it, and whether it is known to have labels.
+pub(super) type Asked<'a> = (&'a Need, Option<&'a [String]>, bool);
+
+/// The table in `text` that has columns for some of `needs`. An error is to follow the file's name.
+pub(super) fn find_table<'a>(text: &'a str, needs: &[Asked<'_>]) -> Result<Table<'a>, String> {
+    let wanted: Vec<&str> = needs
+        .iter()
+        .flat_map(|(need, named, _)| named.unwrap_or(std::slice::from_ref(&need.name)))
+        .map(String::as_str)
+        .collect();
+    let keys: Vec<String> = wanted.iter().map(|own| plain(own)).collect();
+    let table = Table::with_columns(text, |own| keys.contains(&plain(own))).ok_or_else(|| {
+        let (wanted, header) = (wanted.join(", "), Table::first_line(text).join(", "));
+        format!(" has none of the columns that the model needs, which are: {wanted:.200}. Its first line has: {header:.200}")
+    })?;
+    let has_rows = table.rows().next().is_some();
+    has_rows.then_some(table).ok_or_else(|| " has no rows".to_owned())
+}
+
 impl<'a> Sheet<'a> {
-    /// Each of `needs` may have columns named for it, and may be known to have labels. An error is to follow the file's name.
-    pub(super) fn read(
-        name: &str,
-        text: &'a str,
-        needs: &[(&'a Need, Option<&[String]>, bool)],
-    ) -> Result<Sheet<'a>, String> {
-        let wanted: Vec<&String> = needs
-            .iter()
-            .flat_map(|(need, named, _)| named.unwrap_or(std::slice::from_ref(&need.name)))
-            .collect();
-        let keys: Vec<String> = wanted.iter().map(|own| plain(own)).collect();
-        let table = Table::with_columns(text, |own| keys.contains(&plain(own))).ok_or_else(|| {
-            let (wanted, header) = (wanted.iter().map(|own| own.as_str()).collect::<Vec<_>>().join(", "), Table::first_line(text).join(", "));
-            format!(" has none of the columns that the model needs, which are: {wanted:.200}. Its first line has: {header:.200}")
-        })?;
+    /// An error is to follow the file's name.
+    pub(super) fn read(name: &str, table: Table<'a>, needs: &[Asked<'a>]) -> Result<Sheet<'a>, String> {
         let (all, mut bound): (Vec<&Need>, _) = (needs.iter().map(|own| own.0).collect(), Vec::new());
         for &(need, named, has_labels) in needs {
             let columns = places(&table, need, named, &all)?;

@@ -1,15 +1,16 @@
 //! Gathers a model's data from Stan's JSON, from tables, and from single values.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use priorly_model::{Error as ModelError, Labels, Tensor};
 use priorly_stan::{Data, IndexBound, Need, StanProgram, suggest};
 
-use super::columns::{Cells, Sheet, tidy};
+use super::columns::{Asked, Cells, Sheet, find_table, tidy};
 use super::groups::{Groups, bound_of};
 use super::json::read_object;
 use super::read_table_text;
+use super::table::Table;
 use crate::error::Error;
 
 /// Where a model's data come from.
@@ -17,6 +18,8 @@ use crate::error::Error;
 pub struct DataSources {
     /// Stan's JSON, and tables in CSV, TSV or Parquet. Tables that give the same variables are stacked.
     pub files: Vec<PathBuf>,
+    /// More of the same, each as a name for messages and its text.
+    pub texts: Vec<(String, String)>,
     /// Values that replace any in the files.
     pub values: Vec<(String, Tensor)>,
     /// Variables to take from columns of other names. Several columns make a matrix.
@@ -26,6 +29,10 @@ pub struct DataSources {
     /// Whether the tables may have more labels than those.
     pub new_groups: bool,
 }
+
+/// A label, and its data or what is wrong with them.
+pub type Group = (String, Result<Data, ModelError>);
+type Named<'a> = (&'a str, Table<'a>);
 
 fn is_size(name: &str, needs: &[Need]) -> bool {
     let uses = |own: &Need| {
@@ -38,7 +45,45 @@ fn is_size(name: &str, needs: &[Need]) -> bool {
 impl DataSources {
     /// The data for `program`, with the sizes and bounds that its tables imply.
     pub fn read(&self, program: &StanProgram) -> Result<Data, Error> {
-        let (needs, mut data, mut tables) = (program.needs(), Data::new(), Vec::new());
+        let needs = program.needs();
+        let (data, texts) = self.load(&needs)?;
+        self.with_tables(&needs, self.tables(&needs, &texts)?, data).map_err(Error::input)
+    }
+
+    /// The data for each label in a `column`, from that label's rows. What has no such column is shared by all.
+    pub fn read_by(&self, program: &StanProgram, column: &str) -> Result<Vec<Group>, Error> {
+        let needs = program.needs();
+        let (data, texts) = self.load(&needs)?;
+        let (tables, mut labels) = (self.tables(&needs, &texts)?, Vec::new());
+        let (mut shared, mut parts) = (Vec::new(), HashMap::<String, Vec<Named<'_>>>::new());
+        for (name, table) in &tables {
+            let Some(position) = table.position(column) else {
+                shared.push((*name, table.clone()));
+                continue;
+            };
+            for (label, part) in
+                table.split(position).map_err(|message| Error::input(format!("{name}{message}")))?
+            {
+                labels.extend((!parts.contains_key(&label)).then(|| label.clone()));
+                parts.entry(label).or_default().push((name, part));
+            }
+        }
+        if labels.is_empty() {
+            return Err(Error::input(tables.first().map_or_else(
+                || format!("there is no table to divide by `{column}`"),
+                |(name, table)| format!("{name}{}", Table::lacks(&table.header, column)),
+            )));
+        }
+        let group = |label: String| {
+            let own = self.with_tables(&needs, [parts[&label].as_slice(), &shared].concat(), data.clone());
+            (label, own.map_err(ModelError::new))
+        };
+        Ok(labels.into_iter().map(group).collect())
+    }
+
+    /// What is given by name, and the name and the text of each table.
+    fn load(&self, needs: &[Need]) -> Result<(Data, Vec<(String, String)>), Error> {
+        let (mut data, mut tables) = (Data::new(), Vec::new());
         let wanted: Vec<&str> = needs.iter().map(|own| own.name.as_str()).collect();
         let named = self.values.iter().map(|own| &own.0).chain(self.columns.iter().map(|own| &own.0));
         if let Some(name) =
@@ -48,11 +93,10 @@ impl DataSources {
                 .help(suggest(name, &wanted))
                 .into());
         }
-        for path in &self.files {
-            let (name, text) = (path.display().to_string(), read_table_text(path)?);
-            if text.trim_start().starts_with('{')
-                || path.extension().is_some_and(|own| own.eq_ignore_ascii_case("json"))
-            {
+        let files = self.files.iter().map(|path| Ok((path.display().to_string(), read_table_text(path)?)));
+        for file in files.chain(self.texts.iter().cloned().map(Ok::<_, Error>)) {
+            let (name, text) = file?;
+            if text.trim_start().starts_with('{') || name.to_lowercase().ends_with(".json") {
                 read_object(&name, &text, &wanted, &mut data)?;
             } else if let Some((earlier, _)) = tables.iter().find(|own: &&(String, String)| own.1 == text) {
                 return Err(Error::input(format!(
@@ -63,20 +107,14 @@ impl DataSources {
             }
         }
         self.values.iter().for_each(|(name, value)| data.insert(name, value.clone(), Some("--set")));
-        self.add_tables(&needs, &tables, &mut data).map_err(Error::input)?;
-        Ok(data)
+        Ok((data, tables))
     }
 
     fn known(&self, bound: &str) -> Option<&Labels> {
         self.labels.iter().find(|own| own.bound == bound)
     }
 
-    fn add_tables<'a>(
-        &self,
-        needs: &'a [Need],
-        tables: &[(String, String)],
-        data: &mut Data,
-    ) -> Result<(), String> {
+    fn asked<'a>(&'a self, needs: &'a [Need]) -> Vec<Asked<'a>> {
         let open = needs
             .iter()
             .filter(|own| !is_size(&own.name, needs) && self.values.iter().all(|set| set.0 != own.name));
@@ -88,10 +126,24 @@ impl DataSources {
                 bound_of(need).and_then(|bound| self.known(bound)).is_some_and(|own| !own.names.is_empty()),
             )
         };
-        let asked: Vec<_> = open.map(ask).collect();
-        let mut sheets = Vec::new();
-        for (name, text) in tables {
-            sheets.push(Sheet::read(name, text, &asked).map_err(|message| format!("{name}{message}"))?);
+        open.map(ask).collect()
+    }
+
+    fn tables<'a>(&self, needs: &[Need], texts: &'a [(String, String)]) -> Result<Vec<Named<'a>>, Error> {
+        let asked = self.asked(needs);
+        let find = |(name, text): &'a (String, String)| {
+            Ok((
+                name.as_str(),
+                find_table(text, &asked).map_err(|message| Error::input(format!("{name}{message}")))?,
+            ))
+        };
+        texts.iter().map(find).collect()
+    }
+
+    fn with_tables(&self, needs: &[Need], tables: Vec<Named<'_>>, mut data: Data) -> Result<Data, String> {
+        let (asked, mut sheets) = (self.asked(needs), Vec::new());
+        for (name, table) in tables {
+            sheets.push(Sheet::read(name, table, &asked).map_err(|message| format!("{name}{message}"))?);
         }
         let given =
             |sheet: &Sheet<'_>| sheet.cells.iter().map(|own| own.need.name.clone()).collect::<BTreeSet<_>>();
@@ -127,7 +179,7 @@ impl DataSources {
             ))
         }));
         for (bound, fixed) in bounds {
-            self.add_groups(bound, fixed, needs, &mut sheets, data)?;
+            self.add_groups(bound, fixed, needs, &mut sheets, &mut data)?;
         }
         let mut variables: BTreeMap<&str, Cells<'_>> = BTreeMap::new();
         for mut cells in sheets.into_iter().flat_map(|own| own.cells) {
@@ -139,7 +191,7 @@ impl DataSources {
             }
             variables.insert(&cells.need.name, cells);
         }
-        variables.into_values().try_for_each(|cells| add_variable(cells, data))
+        variables.into_values().try_for_each(|cells| add_variable(cells, &mut data)).map(|()| data)
     }
 
     fn add_groups(

@@ -12,6 +12,7 @@ mod sizes;
 mod stan_csv;
 mod table;
 mod write_draws;
+mod write_groups;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,7 @@ use std::path::{Path, PathBuf};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 pub use checkpoint::SavedRun;
 pub use counts::read_counts;
-pub use data::DataSources;
+pub use data::{DataSources, Group};
 pub use json::{parse_value, read_data};
 use priorly_model::{Error as ModelError, Source};
 use priorly_stan::StanProgram;
@@ -27,6 +28,7 @@ pub use read_draws::read_draws;
 pub use sizes::{Layout, read_sizes};
 pub use stan_csv::write_stan_csv;
 pub use write_draws::DrawsFile;
+pub use write_groups::write_groups;
 
 use crate::error::Error;
 

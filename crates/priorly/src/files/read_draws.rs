@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use priorly_infer::Draws;
+use priorly_infer::{Draws, SAMPLER_COLUMNS};
 use priorly_model::{Column, Role};
 
 use super::stan_csv::as_plain_table;
-use super::table::Table;
+use super::table::{Table, plain};
 use super::write_draws::unguard_cells;
 use super::{parquet, read_table_text};
 use crate::error::Error;
@@ -81,6 +81,11 @@ fn is_statistic(name: &str) -> bool {
     name.ends_with("__")
 }
 
+/// A column's name, with the sampler's own in their usual case.
+fn spelt(name: &str) -> String {
+    SAMPLER_COLUMNS.into_iter().find(|own| *own == plain(name)).unwrap_or(name).to_owned()
+}
+
 /// The names of the statistics and then the variables, and each chain's rows.
 type Chains = (Vec<String>, BTreeMap<u64, Vec<f64>>);
 
@@ -96,8 +101,9 @@ fn read_table(text: &str) -> Result<Chains, String> {
     let (header, chain_column, iteration_column) =
         (&table.header, table.position(".chain"), table.position(".iteration"));
     // R and pandas add a column of row names with no heading, and spreadsheets add empty ones.
-    let mut kept: Vec<usize> =
-        (0..header.len()).filter(|&i| !header[i].is_empty() && !header[i].starts_with('.')).collect();
+    let mut kept: Vec<usize> = (0..header.len())
+        .filter(|&i| !header[i].is_empty() && !header[i].starts_with('.') && !table.is_remarks(i))
+        .collect();
     kept.sort_by_key(|&i| !is_statistic(&header[i]));
     table.refuse_twins(&kept)?;
 
@@ -114,7 +120,7 @@ fn read_table(text: &str) -> Result<Chains, String> {
     }
     let in_order = |(label, chain): (u64, Chain)| Ok((label, chain.in_order(label, kept.len())?));
     Ok((
-        kept.iter().map(|&i| header[i].clone()).collect(),
+        kept.iter().map(|&i| spelt(&header[i])).collect(),
         chains.into_iter().map(in_order).collect::<Result<_, String>>()?,
     ))
 }

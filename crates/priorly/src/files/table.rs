@@ -1,19 +1,26 @@
 //! Finds the header of a table of text, and reads the rows beneath it.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::rc::Rc;
 
 use csv::{ReaderBuilder, StringRecord};
 use priorly_stan::suggest;
+
+use super::columns::{is_missing, tidy};
 
 /// A header is looked for in this many lines, since a title may stand above it.
 const MOST_TITLE_LINES: usize = 100;
 const DELIMITERS: [u8; 5] = *b",;\t| ";
 /// So many rows are looked at for the decimal mark.
 const TELLING_ROWS: usize = 1000;
+/// So many are looked at to tell a column of remarks.
+const REMARK_ROWS: usize = 10;
 /// What programs write in place of a number that they lack.
 const STAND_INS: [&str; 9] = ["NA", "N/A", "null", "None", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!"];
 const TOTAL_LABELS: [&str; 5] = ["total", "totals", "grand total", "subtotal", "sum"];
 
+#[derive(Clone)]
 pub(super) struct Table<'a> {
     pub header: Vec<String>,
     delimiter: u8,
@@ -24,6 +31,9 @@ pub(super) struct Table<'a> {
     has_header: bool,
     /// Which of a point and a comma the first rows show to be the decimal mark, if either.
     mark: OnceCell<Option<char>>,
+    first_rows: OnceCell<Vec<StringRecord>>,
+    /// Its rows, if it is a part of a table.
+    only: Option<Rc<[StringRecord]>>,
 }
 
 /// A row, whose errors are to follow its file's name.
@@ -101,7 +111,16 @@ pub(super) fn plain(name: &str) -> String {
 impl<'a> Table<'a> {
     /// R may leave its column of row names out of the header, and some programs end each row with a delimiter.
     fn new(header: Vec<String>, delimiter: u8, body: &'a str, skipped: usize, has_header: bool) -> Table<'a> {
-        let mut table = Table { header, delimiter, body, skipped, has_header, mark: OnceCell::new() };
+        let mut table = Table {
+            header,
+            delimiter,
+            body,
+            skipped,
+            has_header,
+            mark: OnceCell::new(),
+            first_rows: OnceCell::new(),
+            only: None,
+        };
         let rows: Vec<StringRecord> = table.filled().take(MOST_TITLE_LINES).collect();
         if has_header && !rows.is_empty() && rows.iter().all(|row| row.len() == table.header.len() + 1) {
             // A decimal comma that splits a number must not pass for a row name, so those must be quoted or count up.
@@ -225,6 +244,42 @@ impl<'a> Table<'a> {
         Ok((0..self.header.len()).filter(is_used).collect())
     }
 
+    /// Whether a column's first rows have words, and no number.
+    pub(super) fn is_remarks(&self, column: usize) -> bool {
+        let fields = || {
+            self.first_rows().iter().filter_map(|row| row.get(column)).filter(|own| !own.trim().is_empty())
+        };
+        !fields().any(|own| own.contains(char::is_numeric) || is_numeric(own)) && fields().next().is_some()
+    }
+
+    fn first_rows(&self) -> &[StringRecord] {
+        self.first_rows.get_or_init(|| self.filled().take(REMARK_ROWS).collect())
+    }
+
+    /// A table for each label in a column, in the order in which they come.
+    pub(super) fn split(&self, column: usize) -> Result<Vec<(String, Table<'a>)>, String> {
+        let (mut parts, mut places, mut last) =
+            (Vec::<(String, Vec<StringRecord>)>::new(), HashMap::new(), None);
+        for row in self.rows() {
+            let row = row?;
+            let label = Some(row.text(column))
+                .filter(|own| !is_missing(own))
+                .map(tidy)
+                .ok_or_else(|| row.missing(column))?;
+            let place = *places.entry(label.clone()).or_insert(parts.len());
+            parts.extend((place == parts.len()).then(|| (label, Vec::new())));
+            parts[place].1.push(row.record.clone());
+            last = Some(row);
+        }
+        last.map_or(Ok(()), |row| row.refuse_total("data"))?;
+        // All the rows show the decimal mark better than a few do.
+        self.mark();
+        Ok(parts
+            .into_iter()
+            .map(|(label, rows)| (label, Table { only: Some(rows.into()), ..self.clone() }))
+            .collect())
+    }
+
     /// Fails if two of these columns have one name.
     pub(super) fn refuse_twins(&self, columns: &[usize]) -> Result<(), String> {
         let mut names: Vec<&str> = columns.iter().map(|&column| self.header[column].as_str()).collect();
@@ -236,7 +291,12 @@ impl<'a> Table<'a> {
     }
 
     fn filled(&self) -> impl Iterator<Item = StringRecord> {
-        let records = records(self.body, self.delimiter).skip(usize::from(self.has_header));
+        let whole = self
+            .only
+            .is_none()
+            .then(|| records(self.body, self.delimiter).skip(usize::from(self.has_header)));
+        let records =
+            whole.into_iter().flatten().chain(self.only.iter().flat_map(|rows| rows.iter().cloned()));
         records.filter(|record| record.iter().any(|field| !field.trim().is_empty()))
     }
 
@@ -339,7 +399,8 @@ impl Row<'_> {
 
     pub(super) fn number(&self, column: usize) -> Result<f64, String> {
         let field = self.text(column);
-        let is_grouped = || is_numeric(field) && field.contains([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']);
+        let is_grouped =
+            || field.replace([',', '.', '\'', ' ', '\u{a0}', '\u{202f}'], "").parse::<f64>().is_ok();
         // Spreadsheets use semicolons where the comma is the decimal mark.
         let has_commas = || self.table.delimiter == b';' || self.table.mark() == Some(',');
         let tidied = || field.replace('−', "-").replace(',', if has_commas() { "." } else { "," });

@@ -74,9 +74,9 @@ impl DrawsFile {
     }
 
     /// Puts a file of other `contents` than draws in its place, with the same care.
-    pub(crate) fn finish_with(mut self, contents: &[u8]) -> Result<(), Error> {
+    pub(crate) fn finish_with(mut self, contents: &[u8], complete: bool) -> Result<Option<PathBuf>, Error> {
         self.file.write_all(contents).map_err(|error| failure(&self.path, error))?;
-        self.finish(true).map(drop)
+        self.finish(complete)
     }
 
     /// Puts the file in its place. Draws that are not `complete` never replace an earlier file: they
@@ -156,7 +156,7 @@ impl Sink for DrawsFile {
 const OTHER_SEPARATORS: [char; 4] = [';', '\t', '\n', '\r'];
 
 /// Puts an apostrophe wherever a spreadsheet might start a new cell inside `name`, so that none is a formula.
-fn guard_cells(name: &str) -> String {
+pub(super) fn guard_cells(name: &str) -> String {
     name.split_inclusive(OTHER_SEPARATORS).collect::<Vec<_>>().join("'")
 }
 

@@ -7,7 +7,7 @@ use priorly_plot::{Cell, Figure, Plot, Report, Table, Text, rounded};
 use super::bins::are_whole;
 use super::choice::is_unknown;
 use super::distributions::{pmf, with_interval};
-use super::tables::{abridged, leading_place, small_bins};
+use super::tables::{abridged, interval_headings, leading_place, small_bins};
 use super::{View, joint, tiled, triangle};
 use crate::error::Error;
 
@@ -42,12 +42,12 @@ impl<'a> GridView<'a> {
     }
 
     fn row(&self, variable: &GridVariable) -> Vec<Cell> {
-        let GridVariable { mean, sd, q5, median, q95, mcse_mean, .. } = *variable;
+        let GridVariable { mean, sd, q5, median, q95, interval: [low, high], mcse_mean, .. } = *variable;
         let (error, finest) = (mcse_mean.or(variable.error), leading_place(sd, q5, median, q95) + 1 - DIGITS);
         let place = error
             .filter(|error| error.is_normal())
             .map_or(finest, |error| (error.log10().floor() as i32).clamp(finest, finest + DIGITS - 2));
-        let figures = [mean, sd, q5, median, q95].map(|value| rounded(value, place));
+        let figures = [mean, sd, low, median, high].map(|value| rounded(value, place));
         let error = error.filter(|error| error.is_finite()).map_or(String::new(), |error| {
             format!("{error:.0e}{}", if mcse_mean.is_some() { " (mcse)" } else { "" })
         });
@@ -122,7 +122,8 @@ impl View for GridView<'_> {
             return Text::default().paragraph(NO_POSTERIOR);
         }
         let (shown, note) = abridged(&fit.variables, |variable| &variable.name, |_| None);
-        let header = ["variable", "mean", "sd", "5%", "median", "95%", "error", "histogram"];
+        let [low, high] = interval_headings(fit.interval);
+        let header = ["variable", "mean", "sd", &low, "median", &high, "error", "histogram"];
         let table = Table::new(&header, shown.into_iter().map(|place| self.row(&fit.variables[place])));
         let evidence = fit.log_evidence.as_ref().map_or_else(
             |reason| format!("There is no log evidence: {reason}."),

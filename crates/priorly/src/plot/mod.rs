@@ -22,10 +22,13 @@
 //! ```
 
 mod bins;
+mod calibration;
 mod chains;
 mod choice;
+mod comparison;
 mod distributions;
 mod grid;
+mod groups;
 mod intervals;
 mod joint;
 mod prediction;
@@ -35,8 +38,11 @@ mod save;
 mod tables;
 mod tail;
 
+pub use calibration::CalibrationView;
+pub use comparison::ComparisonView;
 pub use distributions::{bars, curve, density, histogram, pmf};
 pub use grid::GridView;
+pub use groups::GroupsView;
 pub use prediction::PredictionView;
 pub use priorly_plot::{Cell, Colour, Figure, Plot, Report, Series, Table, Text};
 pub use rate::RateView;

@@ -3,13 +3,13 @@
 use priorly_infer::diagnostics::{Summary, VariableSummary};
 use priorly_infer::{Draws, Fit, Infer, PredictSettings, StepKind, Unknowns};
 use priorly_model::{About, Model, Role, Statement};
-use priorly_plot::{Cell, Figure, Report, Table, Text, rounded};
+use priorly_plot::{Cell, Figure, Report, Table, Text};
 use priorly_stan::suggest;
 
 use super::chains::{self, Trace, Trouble, traces};
 use super::choice::{Choice, extend, is_unknown, stem};
 use super::prediction::{CHECK_CAPTION, checks};
-use super::tables::{MOST_ROWS, abridged, leading_place, small_bins};
+use super::tables::{MOST_ROWS, abridged, estimate_headings, estimates, small_bins};
 use super::{View, intervals, tiled, triangle};
 use crate::error::Error;
 
@@ -40,13 +40,8 @@ pub struct SampleView<'a> {
 }
 
 fn row(Trace { variable, values, .. }: Trace<'_>) -> Vec<Cell> {
-    let VariableSummary { mean, mcse_mean, sd, q5, median, q95, ess_bulk, ess_tail, rhat, .. } = *variable;
-    // Three digits of the spread, and the same decimal places for all that is measured against it.
-    let place = leading_place(sd, q5, median, q95) - 2;
-    let estimates = [mean, mcse_mean, sd, q5, median, q95].map(|value| rounded(value, place));
-    let mixing = [rounded(ess_bulk, 0), rounded(ess_tail, 0), rounded(rhat, -3)];
-    let words = [variable.name.clone()].into_iter().chain(estimates).chain(mixing);
-    words.map(Cell::from).chain([Cell::Histogram(small_bins(q5, q95, &values).counts(&values))]).collect()
+    let histogram = Cell::Histogram(small_bins(variable.q5, variable.q95, &values).counts(&values));
+    estimates(variable).map(Cell::from).chain([histogram]).collect()
 }
 
 impl<'a> SampleView<'a> {
@@ -114,19 +109,8 @@ impl<'a> SampleView<'a> {
 
     /// The table of these variables, a `note`, and why any of its figures are missing.
     fn table(&self, shown: &Choice<'_>, note: Option<String>) -> Text {
-        let header = [
-            "variable",
-            "mean",
-            "mcse",
-            "sd",
-            "5%",
-            "median",
-            "95%",
-            "ess_bulk",
-            "ess_tail",
-            "rhat",
-            "histogram",
-        ];
+        let header = estimate_headings(self.summary.interval);
+        let header: Vec<&str> = header.iter().map(String::as_str).chain(["histogram"]).collect();
         let mut reasons: Vec<String> =
             shown.variables().filter_map(|own| Some(own.undefined?.to_string())).collect();
         reasons.sort();

@@ -18,7 +18,7 @@ pub trait Save {
     /// Writes it to `path`.
     fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let contents = self.contents(extension(path.as_ref(), Self::EXTENSIONS)?);
-        DrawsFile::create(path.as_ref())?.finish_with(&contents)
+        DrawsFile::create(path.as_ref())?.finish_with(&contents, true).map(drop)
     }
 
     /// Fails if it could not be saved to `path`. This writes nothing, so it can come before a long run.

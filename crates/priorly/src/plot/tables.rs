@@ -1,5 +1,6 @@
 //! What the tables of variables share, and the tables that have no view of their own.
 
+use priorly_infer::diagnostics::VariableSummary;
 use priorly_infer::{ModeVariable, Optimum};
 use priorly_model::Tensor;
 use priorly_plot::{Table, Text, rounded, significant};
@@ -94,4 +95,36 @@ pub fn data_table(data: &[(String, Tensor)]) -> Table {
         Some(vec![name.clone(), size.join(" × "), if low == high { low } else { format!("{low} to {high}") }])
     };
     Table::new(&["data", "size", "values"], data.iter().filter_map(row))
+}
+
+/// The headings of a central interval's ends, such as 5% and 95%.
+pub(super) fn interval_headings(probability: f64) -> [String; 2] {
+    [1.0 - probability, 1.0 + probability].map(|twice| format!("{}%", (twice * 50e9).round() / 1e9))
+}
+
+pub(super) fn estimate_headings(interval: f64) -> [String; 10] {
+    let [low, high] = interval_headings(interval);
+    ["variable", "mean", "mcse", "sd", &low, "median", &high, "ess_bulk", "ess_tail", "rhat"]
+        .map(str::to_owned)
+}
+
+pub(super) fn estimates(variable: &VariableSummary) -> impl Iterator<Item = String> {
+    let VariableSummary {
+        mean,
+        mcse_mean,
+        sd,
+        q5,
+        median,
+        q95,
+        interval: [low, high],
+        ess_bulk,
+        ess_tail,
+        rhat,
+        ..
+    } = *variable;
+    // Three digits of the spread, and the same decimal places for all that is measured against it.
+    let place = leading_place(sd, q5, median, q95) - 2;
+    let estimates = [mean, mcse_mean, sd, low, median, high].map(|value| rounded(value, place));
+    let mixing = [rounded(ess_bulk, 0), rounded(ess_tail, 0), rounded(rhat, -3)];
+    [variable.name.clone()].into_iter().chain(estimates).chain(mixing)
 }

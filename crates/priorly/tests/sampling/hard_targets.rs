@@ -1,6 +1,6 @@
 //! Targets on which a sampler must be right or must say that it isn't.
 
-use priorly::{Infer, InferError, Settings};
+use priorly::{Infer, InferError, Settings, StepKind};
 
 use crate::{assert_means, fit, model};
 
@@ -46,12 +46,13 @@ fn a_funnel_s_failure_names_its_scale() {
 #[test]
 fn hundreds_of_independent_normals_never_run_to_the_depth_limit() {
     for size in [100, 200, 300, 400, 800] {
-        let fit = fit(
-            &format!(
-                "parameters {{ vector[{size}] x; }} model {{ x ~ std_normal(); }} generated quantities {{ real r = dot_self(x); }}"
-            ),
-            1,
+        let text = format!(
+            "parameters {{ vector[{size}] x; }} model {{ x ~ std_normal(); }} generated quantities {{ real r = dot_self(x); }}"
         );
+        let by_default = fit(&text, 1);
+        assert_means(&by_default, &[("r", f64::from(size))]);
+        assert!(by_default.draws.get("n_leapfrog__").unwrap().iter().all(|&steps| steps <= 3.0), "{size}");
+        let fit = model(&text).sample(&Settings::seeded(1).step(["x"], StepKind::Nuts)).unwrap();
         assert_means(&fit, &[("r", f64::from(size))]);
         assert!(fit.draws.get("treedepth__").unwrap().iter().all(|&depth| depth <= 5.0), "{size}");
     }

@@ -107,3 +107,35 @@ fn a_stopped_run_keeps_its_draws_so_far() {
     assert_means(&fit, &[("x", 0.0)]);
     assert!(matches!(model(NORMAL).sample(&settings), Err(InferError::Interrupted)));
 }
+
+#[test]
+fn rows_that_threads_share_give_the_same_draws_and_the_right_gradient() {
+    let text = "transformed data { int N = 70000; matrix[N, 2] x; array[N] int g;
+            for (n in 1:N) { x[n] = [sin(n), cos(n)]; g[n] = n % 9 + 1; } }
+        parameters { vector[2] b; vector[9] a; } model { target += -sum(exp(x * b + a[g])) + sum(a) * 7000; }";
+    let (model, point) = (model(text), Vec::from_iter((0..11).map(|own| 0.1 * f64::from(own))));
+    let (mut total, mut slopes) =
+        (7000.0 * point[2..].iter().sum::<f64>(), [vec![0.0; 2], vec![7000.0; 9]].concat());
+    for n in 1..=70_000 {
+        let (x, group) = ((n as f64).sin_cos(), 2 + n % 9);
+        let term = (x.0 * point[0] + x.1 * point[1] + point[group]).exp();
+        total -= term;
+        [(0, x.0), (1, x.1), (group, 1.0)].into_iter().for_each(|(at, factor)| slopes[at] -= factor * term);
+    }
+    let (density, is_near) = (model.density(), |a: f64, b: f64| (a - b).abs() < 1e-6);
+    let (value, gradient) = density.at(&point).unwrap();
+    assert!(density.program().shards() == 4 && is_near(value, total));
+    assert!(gradient.iter().zip(slopes).all(|(own, exact)| is_near(*own, exact)), "{gradient:?}");
+    let draws = |threads| {
+        let settings = Settings {
+            chains: 3,
+            warmup: Some(12),
+            draws: Some(4),
+            most_depth: 3,
+            threads: Some(threads),
+            ..Settings::seeded(1)
+        };
+        model.sample(&settings).unwrap().draws.get("b[1]")
+    };
+    assert!(draws(1) == draws(2) && draws(1) == draws(9));
+}
