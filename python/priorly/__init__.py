@@ -10,12 +10,13 @@
 
 from priorly import _native, distributions
 from priorly._analyses import RateForecast, TailAnswer, rate, tail
-from priorly._answers import Findings, GridFit, Marginal, Optimum
+from priorly._answers import Comparison, Findings, GridFit, Marginal, Optimum
 from priorly._custom import CustomFamily, distribution, opaque
 from priorly._distributions import Distribution, Family, Flat, Mixture
 from priorly._expression import Expr, constant
 from priorly._figures import Figure, Plot, Report, histogram
 from priorly._fit import Fit, Prediction
+from priorly._many import GroupFits, compare, sample_by, sample_many
 from priorly._model import Model
 from priorly._numpy import logsumexp, softmax
 from priorly._pmf import Pmf
@@ -29,6 +30,7 @@ from priorly.errors import InputError, InternalError, PriorlyWarning, TraceError
 
 __version__: str = _native.VERSION
 __all__ = [
+    "Comparison",
     "CustomFamily",
     "Distribution",
     "Expr",
@@ -38,6 +40,7 @@ __all__ = [
     "Fit",
     "Flat",
     "GridFit",
+    "GroupFits",
     "InputError",
     "InternalError",
     "Marginal",
@@ -59,6 +62,7 @@ __all__ = [
     "TailAnswer",
     "TraceError",
     "TrustWarning",
+    "compare",
     "constant",
     "distribution",
     "histogram",
@@ -70,6 +74,8 @@ __all__ = [
     "positive_ordered",
     "rate",
     "reals",
+    "sample_by",
+    "sample_many",
     "simplex",
     "softmax",
     "sum_to_zero",

@@ -1,4 +1,4 @@
-"""The results of `grid`, `optimize` and `check`."""
+"""The results of `grid`, `optimize`, `check` and `compare`."""
 
 import functools
 from collections.abc import Callable, Mapping
@@ -11,7 +11,7 @@ from priorly._columns import Variable, variables
 from priorly._figures import Figure
 from priorly._pmf import Pmf
 from priorly._progress import finish
-from priorly._results import Illustrated, Record, Result, Variables, with_nan
+from priorly._results import Illustrated, Record, Variables, with_nan
 from priorly.errors import InputError
 
 GridFigure = Literal["overview", "marginals"]
@@ -29,7 +29,7 @@ class _Elements(Variables[Any]):
             return pick(elements[name])
         if name not in self._variables:
             raise self._missing(name)
-        (positions, shape), ordered = self._variables[name], list(elements.values())
+        (positions, shape, _), ordered = self._variables[name], list(elements.values())
         return np.reshape([pick(ordered[position]) for position in positions], shape)
 
 
@@ -49,8 +49,9 @@ class Marginal:
         return float(self._figures["median"])
 
     def interval(self) -> tuple[float, float]:
-        """The 5% and 95% quantiles."""
-        return self._figures["q5"], self._figures["q95"]
+        """The central interval, whose probability is 0.9 unless `grid` was given another."""
+        low, high = (float("nan") if end is None else end for end in self._figures["interval"])
+        return low, high
 
     def pmf(self) -> Pmf:
         """Its distribution: on its own values if they are few, or else on a hundred even cells."""
@@ -81,7 +82,8 @@ class GridFit(_Elements, Illustrated):
         return Figure._of(self._live.figure("joint", elements, [])) if names else self._figure(kind, GridFigure)
 
     def _asked_again(self) -> _native.Outcome:
-        return finish(_native.grid(self._question["model"]._engine, self.seed, None, self._question["ranges"]), None)
+        engine = self._question["model"]._engine.deriving(self._question["derive"])
+        return finish(_native.grid(engine, self.seed, None, self._question["ranges"], None), None)
 
     @property
     def log_evidence(self) -> float:
@@ -111,8 +113,40 @@ class Optimum(_Elements):
         return float(with_nan(self._record)["log_density"])
 
 
-class Findings(Result):
+class Comparison(Illustrated):
+    """Some models' scores on the same data."""
+
+    @property
+    def models(self) -> list[Record]:
+        """Each one's `name`, `elpd`, `se`, `elpd_diff`, `se_diff`, `p_loo`, `pointwise` and `pareto_k`, best first."""
+        return list(self._record["models"])
+
+    def plot(self) -> Figure:
+        """Each model's distance from the best."""
+        return self._figure("overview", Literal["overview"])
+
+    def _asked_again(self) -> _native.Outcome:
+        raise InputError("a comparison that was pickled has no figures; compare the fits again")
+
+
+class Findings(Illustrated):
     """What `check` found. Each message names its line."""
+
+    @property
+    def calibration(self) -> Record | None:
+        """`passed`, `fits`, `failed`, `untrusted`, and each of the `variables`' `p_value` and `ranks`."""
+        calibration: Record | None = self._record["calibration"]
+        return calibration
+
+    def plot(self) -> Figure:
+        """The calibration's ranks, for the quantities in which they are least even."""
+        return self._figure("overview", Literal["overview"])
+
+    def _asked_again(self) -> _native.Outcome:
+        if self._question["model"] is None:
+            raise InputError("only a check with calibrate= has figures")
+        engine, fits = self._question["model"]._engine, self._question["fits"]
+        return finish(_native.check(engine, self._record["seed"], None, fits), None)
 
     def _messages(self, kind: str) -> list[str]:
         return [finding["message"] for finding in self._record[kind]]

@@ -41,7 +41,8 @@ def to_tree(
     dims: Mapping[str, str | Sequence[str]],
 ) -> Any:
     observed, constants = fit.model._named_data(fit.seed)
-    dimensions, posterior = fit.model._dimensions.extended(coords, dims), dict(fit)
+    dimensions = fit.model._dimensions.extended({}, _labelled_dims(fit) | fit.model._dimensions.dims)
+    dimensions, posterior = dimensions.extended(coords, dims), dict(fit)
     names = [*posterior, *observed, *constants, *(predictions or ())]
     for name in dimensions.dims.keys() - names - fit.model._named.keys():
         raise InputError(f"`dims` names `{name}`, which is not a variable; {nearest(name, names)}")
@@ -61,6 +62,23 @@ def to_tree(
     tree = xarray.DataTree.from_dict(groups)
     # Python 3.11 can't have ArviZ 1, and the earlier ones take only a class of their own.
     return arviz.from_datatree(tree) if arviz.__version__.startswith("0.") else tree
+
+
+def _labelled_dims(fit: Fit) -> dict[str, tuple[str, ...]]:
+    """The dimensions of the variables whose elements are named by a table's labels."""
+    bounds = {tuple(names): bound for bound, names in getattr(fit.model, "labels", {}).items()}
+    dims = {}
+    for name, variable in fit._variables.items():
+        found = [bounds.get(tuple(map(_unquoted, axis))) for axis in variable.indices]
+        if any(found):
+            # A dimension can't stand twice in one variable.
+            own = [bound if bound not in found[:axis] else None for axis, bound in enumerate(found)]
+            dims[name] = tuple(bound or f"{name}_dim_{axis}" for axis, bound in enumerate(own))
+    return dims
+
+
+def _unquoted(label: str) -> str:
+    return label[1:-1].replace('""', '"') if label.startswith('"') else label
 
 
 def _log_likelihoods(fit: Fit, observed: Mapping[str, Array], is_required: bool) -> dict[str, Array]:

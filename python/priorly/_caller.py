@@ -3,11 +3,14 @@
 import linecache
 import sys
 import warnings
+from contextvars import ContextVar
 from types import FrameType
 
 from priorly.errors import PriorlyWarning, TraceError
 
 LIBRARIES = {"priorly", "numpy", "scipy", "pandas", "polars"}
+# Set where one message will stand for many fits.
+IS_QUIET = ContextVar("IS_QUIET", default=False)
 
 
 def _users_frame() -> tuple[FrameType, int]:
@@ -24,7 +27,8 @@ def place() -> tuple[str, int]:
 
 
 def warn(message: str, category: type[Warning] = PriorlyWarning) -> None:
-    warnings.warn(message, category, stacklevel=_users_frame()[1] + 1)
+    if not IS_QUIET.get():
+        warnings.warn(message, category, stacklevel=_users_frame()[1] + 1)
 
 
 def untraceable(reason: str, at: tuple[str, int] | None = None) -> TraceError:

@@ -42,7 +42,7 @@ class Draws(Variables[Array], Illustrated):
 
     def _read(self, name: str) -> Array:
         if name in self._variables:
-            positions, shape = self._variables[name]
+            positions, shape, _ = self._variables[name]
             table = self._outcome.select(positions)
             return table.reshape(*table.shape[:2], *shape)
         if any(name in names for names in self._outcome.columns()):
@@ -51,7 +51,7 @@ class Draws(Variables[Array], Illustrated):
 
     @functools.cached_property
     def summary(self) -> Record:
-        """Each element's `mean`, `sd`, `q5`, `median`, `q95`, `mcse_mean`, `ess_bulk`, `ess_tail` and `rhat`."""
+        """Each element's `mean`, `sd`, `median`, `interval`, `rhat` and so on, as in the command's JSON."""
         return Record({name: with_nan(figures) for name, figures in self._record["variables"].items()})
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:

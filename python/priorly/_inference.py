@@ -33,7 +33,7 @@ class Inference:
         raise NotImplementedError
 
     def _for_prediction(
-        self, data: Mapping[str, Any], is_prior: bool, simulate: bool, log_likelihood: bool
+        self, data: Mapping[str, Any], is_prior: bool, simulate: bool, log_likelihood: bool, new_groups: bool
     ) -> tuple[_native.Model, bool]:
         """The model with new data, and whether the engine must still be told to simulate."""
         raise NotImplementedError
@@ -58,6 +58,8 @@ class Inference:
         max_depth: int = 10,
         init: Mapping[str, ArrayLike] | Sequence[Mapping[str, ArrayLike]] = (),
         steps: Mapping[Any, StepLike] | None = None,
+        derive: Mapping[str, str] | None = None,
+        interval: float = 0.9,
         threads: int | None = None,
         progress: bool | None = None,
     ) -> Fit:
@@ -70,11 +72,13 @@ class Inference:
             draws: The draws of each. Without it, chains take 500, and double them until they can be trusted.
             warmup: The tuning iterations of each. Without it, they last until the chains have settled.
             thin: How many iterations make one draw.
-            target_accept: The mean acceptance rate at which NUTS's step size aims.
+            target_accept: The mean acceptance rate at which the step size aims.
             max_depth: The most times that a trajectory may double.
             init: Where some unknowns start: one mapping for all the chains, or one for each.
             steps: For a name, or a tuple of names that move together: "nuts", "slice", "metropolis", "gibbs", a
                 `Step`, or a function like `Step.step`.
+            derive: More to report, as names and expressions in the Stan language: `{"better": "b > a"}`.
+            interval: The probability of the summary's central intervals.
         """
         seed, model, steps = as_seed(seed), self._snapshot(), steps or {}
         has_own = not all(isinstance(step, str) for step in steps.values())
@@ -87,12 +91,14 @@ class Inference:
             "thin": as_count(thin, "thin", 1),
             "target_accept": as_number(target_accept, "target_accept"),
             "max_depth": as_count(max_depth, "max_depth", 1),
+            "interval": as_number(interval, "interval"),
             "starts": [[(name, as_array(value, name)) for name, value in start.items()] for start in starts],
             "steps": [
                 (as_dims(names), own if isinstance(own, str) else starter(own, shapes)) for names, own in steps.items()
             ],
         }
-        run = _native.sample(model._engine, seed, self._threads(threads, has_own), options)
+        engine = model._engine.deriving(list((derive or {}).items()))
+        run = _native.sample(engine, seed, self._threads(threads, has_own), options)
         fit = Fit(finish(run, progress, keeps_draws=True), {"model": model})
         if fit.interrupted:
             warn(f"interrupted after {fit['lp__'].shape[1]} draws of each chain, which are kept")
@@ -103,6 +109,8 @@ class Inference:
         self,
         ranges: Mapping[str, tuple[float, float, int]] | None = None,
         *,
+        derive: Mapping[str, str] | None = None,
+        interval: float = 0.9,
         seed: int | None = None,
         threads: int | None = None,
         progress: bool | None = None,
@@ -111,10 +119,14 @@ class Inference:
 
         Args:
             ranges: For some unknowns, exactly the points to use, as (low, high, points).
+            derive: More to report, as for `sample`.
+            interval: The probability of the central intervals.
         """
         given = [(name, *_range(name, own)) for name, own in (ranges or {}).items()]
-        run = _native.grid(self._engine, as_seed(seed), self._threads(threads), given)
-        return GridFit(finish(run, progress), {"model": self._snapshot(), "ranges": given})._announced()
+        quantities, probability = list((derive or {}).items()), as_number(interval, "interval")
+        run = _native.grid(self._engine.deriving(quantities), as_seed(seed), self._threads(threads), given, probability)
+        question = {"model": self._snapshot(), "ranges": given, "derive": quantities}
+        return GridFit(finish(run, progress), question)._announced()
 
     @spelt
     def optimize(
@@ -136,9 +148,22 @@ class Inference:
         return Optimum(finish(run, progress))._announced()
 
     @spelt
-    def check(self, *, seed: int | None = None, threads: int | None = None, progress: bool | None = None) -> Findings:
-        """Looks for mistakes, such as a density that isn't normalised, or a generator that disagrees with it."""
-        return Findings(finish(_native.check(self._engine, as_seed(seed), self._threads(threads)), progress))
+    def check(
+        self,
+        *,
+        calibrate: int | None = None,
+        seed: int | None = None,
+        threads: int | None = None,
+        progress: bool | None = None,
+    ) -> Findings:
+        """Looks for mistakes, such as a density that isn't normalised, or a generator that disagrees with it.
+
+        Args:
+            calibrate: Also fit so many data sets that are simulated from the prior, and test the true values' ranks.
+        """
+        fits = None if calibrate is None else as_count(calibrate, "calibrate")
+        run = _native.check(self._engine, as_seed(seed), self._threads(threads), fits)
+        return Findings(finish(run, progress), {"model": self._snapshot() if fits else None, "fits": fits})
 
     @spelt
     def predict(
@@ -146,9 +171,10 @@ class Inference:
         fit: Fit | None = None,
         *,
         prior: bool = False,
-        data: Mapping[str, Any] | None = None,
+        data: Any = None,
         simulate: bool = False,
         log_likelihood: bool = False,
+        new_groups: bool = False,
         chains: int = 8,
         draws: int = 500,
         seed: int | None = None,
@@ -159,15 +185,18 @@ class Inference:
 
         Args:
             prior: Draw the unknowns from the prior instead, as `chains` × `draws`, and report them too.
-            data: New values for some of the named data.
+            data: New values for some of the named data: a mapping or a data frame or, for a Stan program, a file too.
             simulate: Simulate the observed variables even if there are forecasts.
             log_likelihood: Give each observation's log likelihood instead, as `y_log_lik` for `y`.
+            new_groups: Draw the effects of groups that the fit has not seen from their population.
         """
         if prior == (fit is not None) or not isinstance(fit, Fit | None):
             raise TypeError("predict() takes either a fit from sample(), or prior=True")
         source = fit if fit is not None else (as_count(chains, "chains", 1), as_count(draws, "draws", 1))
         given = {} if data is None else data
-        return self._predict(source, given, as_seed(seed), threads, progress, simulate, log_likelihood)._announced()
+        return self._predict(
+            source, given, as_seed(seed), threads, progress, simulate, log_likelihood, new_groups
+        )._announced()
 
     def _predict(
         self,
@@ -178,12 +207,15 @@ class Inference:
         progress: bool | None,
         simulate: bool,
         log_likelihood: bool,
+        new_groups: bool = False,
     ) -> Prediction:
-        native, simulate = self._for_prediction(data, isinstance(source, tuple), simulate, log_likelihood)
+        native, simulate = self._for_prediction(data, isinstance(source, tuple), simulate, log_likelihood, new_groups)
         unknowns = source if isinstance(source, tuple) else source._outcome
-        run = _native.predict(native, seed, self._threads(threads), unknowns, simulate, log_likelihood)
+        run = _native.predict(native, seed, self._threads(threads), unknowns, simulate, log_likelihood, new_groups)
         # Only the old rows have old observations to be held against.
-        return Prediction(finish(run, progress), {"model": None if len(data) else self._snapshot()})
+        return Prediction(
+            finish(run, progress), {"model": None if not isinstance(data, Mapping) or data else self._snapshot()}
+        )
 
 
 def _range(name: str, given: Any) -> tuple[float, float, int]:

@@ -21,7 +21,7 @@ from priorly._supports import Support, as_support
 from priorly.errors import InputError
 
 if TYPE_CHECKING:
-    from priorly._stan import StanData
+    from priorly._stan_data import StanData
 
 CALLS = ("param", "data", "observe", "factor", "likelihood", "derived", "forecast")
 
@@ -55,19 +55,27 @@ class Model(Inference, Stored):
         data: StanData = None,
         *,
         code: str | None = None,
+        columns: Mapping[str, Dims] | None = None,
+        labels: Mapping[str, Iterable[str]] | None = None,
         coords: Mapping[str, Any] | None = None,
         dims: Mapping[str, Dims] | None = None,
     ) -> Model:
         """A model in the Stan language, from a file or else from its `code`.
 
         Args:
-            data: A mapping or a data frame, the path of a JSON or CSV file, or a list of these.
+            data: A mapping or a data frame, the path of a table or of Stan's JSON, or a list of these.
+            columns: For some variables, the column of another name that fills each, or the columns of a matrix.
+            labels: For some bounds, their labels in order. Others are sorted.
             coords: The labels along named dimensions, for `to_arviz`.
             dims: The names of variables' dimensions.
         """
-        from priorly._stan import StanModel
+        from priorly._stan import StanModel, parse
+        from priorly._stan_data import as_labels, read
 
-        return StanModel(path, code, data, Dimensions(coords or {}, dims or {}))
+        name, program = parse(path, code)
+        renamed = {variable: list(as_dims(own)) for variable, own in (columns or {}).items()}
+        values, found = read(program, data, renamed, as_labels(labels))
+        return StanModel(name, program, values, found, renamed, Dimensions(coords or {}, dims or {}))
 
     @spelt
     def param(
@@ -222,7 +230,7 @@ class Model(Inference, Stored):
         return observed, others
 
     def _for_prediction(
-        self, data: Mapping[str, Any], is_prior: bool, simulate: bool, log_likelihood: bool
+        self, data: Mapping[str, Any], is_prior: bool, simulate: bool, log_likelihood: bool, new_groups: bool
     ) -> tuple[_native.Model, bool]:
         if not len(data):
             return self._engine, simulate

@@ -69,7 +69,7 @@ pub(crate) enum Command {
     #[command(after_help = examples(&["summary draws.csv --derive 'fast=rate>3'"]))]
     Summary(Summary),
     /// Rank fits to the same data by how well they predict, from the draws of `sample --log-lik`
-    #[command(after_help = examples(&["sample sales.stan --data sales.csv --log-lik --no-summary --output line.csv", "sample sales.stan --data sales.csv --log-lik --no-summary --output level.csv --column discount=zero", "compare line.csv level.csv"]))]
+    #[command(after_help = examples(&["sample sales.stan --data sales.csv --log-lik --no-summary --output by_discount.csv", "sample sales.stan --data sales.csv --log-lik --no-summary --output by_rain.csv --column discount=rainfall", "compare by_discount.csv by_rain.csv"]))]
     Compare(Compare),
     /// Print the script that completes these commands in a shell
     #[command(after_help = examples(&["completions bash"]))]

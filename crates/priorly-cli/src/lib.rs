@@ -14,6 +14,10 @@ use clap::{CommandFactory, Parser};
 pub use commands::results;
 use priorly::Error;
 
+/// A small fit spends a fifth of its time on the system allocator's page faults. The Python package shares this.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// How a command ended. The numbers are its exit codes.
 #[derive(Clone, Copy)]
 enum Outcome {

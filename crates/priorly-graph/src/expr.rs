@@ -1,6 +1,7 @@
 //! The expression type. Its constructors check lengths and compute whatever is already known.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -68,9 +69,29 @@ pub(crate) enum Id {
     Node(u64),
 }
 
+thread_local! {
+    static BYTES_MADE: Cell<usize> = const { Cell::new(0) };
+}
+
 impl Expr {
+    /// About how much memory the unknown expressions that this thread has made would take if all were kept.
+    pub fn bytes_made() -> usize {
+        BYTES_MADE.get()
+    }
+
     pub(crate) fn node(op: Op, args: Vec<Expr>, len: usize) -> Expr {
         let range = Range::of(&op, &args);
+        if !args.iter().all(Expr::is_known) {
+            let indices = match &op {
+                Op::Gather(indices) => indices.len(),
+                Op::Scatter(places) => places.iter().map(|own| own.len()).sum(),
+                _ => 0,
+            };
+            let data: usize = args.iter().filter_map(Expr::stored).map(size_of_val).sum();
+            BYTES_MADE.set(
+                BYTES_MADE.get().wrapping_add(2 * size_of::<Node>() + indices * size_of::<u32>() + data),
+            );
+        }
         Expr::ranged(op, args, len, range)
     }
 

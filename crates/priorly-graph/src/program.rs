@@ -191,11 +191,19 @@ pub(crate) enum Task {
 pub(crate) enum Rows {
     From(usize),
     Listed(Indices),
+    /// Listed, in long runs of one index.
+    Runs(Indices),
 }
 
 impl Rows {
     pub(crate) fn new(indices: &Indices) -> Rows {
-        if contiguous(indices) { Rows::From(indices[0] as usize) } else { Rows::Listed(indices.clone()) }
+        if contiguous(indices) {
+            Rows::From(indices[0] as usize)
+        } else if 6 * indices.chunk_by(u32::eq).count() <= indices.len() {
+            Rows::Runs(indices.clone())
+        } else {
+            Rows::Listed(indices.clone())
+        }
     }
 }
 

@@ -117,12 +117,15 @@ impl Scan {
     fn run_affine<S: Simd, const L: usize>(&self, simd: S, args: &[&[f64]], sequence: &mut [[f64; L]]) {
         let (slopes, offsets) = (rows::<L>(args[1]), rows::<L>(args[2]));
         let mut carry = rows::<L>(args[0])[0];
+        // Choosing by the slope would lengthen the chain on which every step waits.
+        let forgets = args[1].iter().fold(false, |found, &slope| found | (slope == 0.0));
         for count in 0..self.steps {
             let (read, write) = self.direction.rows(count, self.steps);
             let (slope, offset) = (slopes[read.min(slopes.len() - 1)], offsets[read]);
-            let moved = multiply_add(simd, slope, carry, offset);
-            for lane in 0..L {
-                carry[lane] = if slope[lane] == 0.0 { offset[lane] } else { moved[lane] };
+            carry = multiply_add(simd, slope, carry, offset);
+            if forgets {
+                carry =
+                    std::array::from_fn(|lane| if slope[lane] == 0.0 { offset[lane] } else { carry[lane] });
             }
             sequence[write] = carry;
         }

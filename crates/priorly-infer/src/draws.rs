@@ -284,8 +284,11 @@ impl Draws {
         let positions = self.statistics.len() + variables.start..self.statistics.len() + variables.end;
         let mut columns: Vec<Vec<f64>> =
             positions.clone().map(|_| Vec::with_capacity(self.chains() * self.len())).collect();
-        for row in self.chains.iter().flat_map(|chain| chain.chunks_exact(self.width())) {
-            columns.iter_mut().zip(&row[positions.clone()]).for_each(|(column, value)| column.push(*value));
+        // So few rows at a time that their lines stay in the cache from one column to the next.
+        for rows in self.chains.iter().flat_map(|chain| chain.chunks(64 * self.width())) {
+            for (column, position) in columns.iter_mut().zip(positions.clone()) {
+                column.extend(rows.chunks_exact(self.width()).map(|row| row[position]));
+            }
         }
         columns
     }

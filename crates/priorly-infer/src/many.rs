@@ -1,6 +1,5 @@
 //! Many small fits, side by side.
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -11,6 +10,7 @@ use crate::diagnostics::{Summary, some_of};
 use crate::error::InferError;
 use crate::run::sample;
 use crate::settings::{Phase, Settings};
+use crate::team::CORES;
 
 /// The results of `work` for each of `count` parts, in order, with none for those that a stop forestalled.
 ///
@@ -20,8 +20,7 @@ pub(crate) fn share_out<T: Send>(
     settings: &Settings,
     work: impl Fn(usize, Settings) -> T + Sync,
 ) -> Vec<Option<T>> {
-    let threads =
-        settings.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get));
+    let threads = settings.threads.unwrap_or(*CORES);
     let (next, monitor) = (AtomicUsize::new(0), settings.monitor.clone().unwrap_or_default());
     monitor.plan(Phase::Sampling, 0, count);
     let take_parts = || {

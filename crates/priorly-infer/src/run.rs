@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::chain::Chain;
 use crate::compare::checksum_columns;
-use crate::diagnostics::{Standard, Summary, too_many_divergences};
+use crate::diagnostics::{Standard, Summary, mean, too_many_divergences};
 use crate::draws::{Batch, Draws, MOST_HELD, SAMPLER_COLUMNS, Sink, labels_column, summary_column};
 use crate::error::InferError;
 use crate::improper::runaway_coordinates;
@@ -33,6 +33,9 @@ const IMPROPER_DRAWS: usize = 20;
 const BATCH: (usize, usize) = (500_000, 16);
 /// A restart's step is at most this share of the last run's.
 const RESTART_SHARE: f64 = 0.6;
+
+/// Below this, paths of a set length may be missing a funnel, so their draws count only as more warm-up for NUTS.
+const LEAST_GLIDING_E_BFMI: f64 = 0.55;
 
 /// The draws of a run, and whether to trust them.
 #[derive(Clone, Debug)]
@@ -189,10 +192,13 @@ impl Run<'_, '_> {
                     chain.use_nuts();
                     chain.step_size *= RESTART_SHARE
                 });
-                self.plan_warmup(Schedule::Shrinking(
-                    self.team.chains().iter().map(|own| own.step_size).collect(),
-                ));
-                self.warm_up()?;
+                self.tune_again()?;
+                continue;
+            }
+            let is_gliding = self.team.chains().iter().any(|chain| chain.glide.is_some());
+            if is_gliding && !is_interrupted && mean(&summary.e_bfmi) < LEAST_GLIDING_E_BFMI {
+                self.team.chains_mut().for_each(Chain::use_nuts);
+                self.tune_again()?;
                 continue;
             }
             let may_extend =
@@ -242,6 +248,12 @@ impl Run<'_, '_> {
     fn plan_warmup(&mut self, schedule: Schedule) {
         let target = self.settings.target(self.course.restarts.len());
         self.course.warmup = Some(Warmup::new(schedule, Stream::Metric.rng(self.seed), target));
+    }
+
+    /// Discards the draws, and tunes the step sizes to at most what they are.
+    fn tune_again(&mut self) -> Result<(), InferError> {
+        self.plan_warmup(Schedule::Shrinking(self.team.chains().iter().map(|own| own.step_size).collect()));
+        self.warm_up()
     }
 
     /// Carries any warm-up to its end, after which the draws begin afresh.

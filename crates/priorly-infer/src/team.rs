@@ -1,5 +1,7 @@
 //! Divides the chains into groups, each of which shares one thread and one set of SIMD lanes.
 
+use std::sync::LazyLock;
+
 use priorly_graph::{Evaluator, Failure, MOST_LANES, Program};
 use priorly_model::Outputs;
 use rayon::prelude::*;
@@ -16,13 +18,17 @@ use crate::warmup::{Aim, StepTuner};
 const MOST_GROUP_BYTES: usize = 128 << 20;
 const MOST_THREADS: usize = 1024;
 
+/// Counting them reads several files.
+pub(crate) static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+
 /// Runs `work` in a thread pool of its own, since a global one would hang after a fork. Without a
 /// number of `threads`, there is one for each core.
 pub(crate) fn on_threads<T: Send>(
     threads: Option<usize>,
     work: impl FnOnce() -> T + Send,
 ) -> Result<T, Failure> {
-    let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let threads = threads.unwrap_or(*CORES);
     Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.clamp(1, MOST_THREADS)).build()?.install(work))
 }
 

@@ -62,9 +62,13 @@ pub fn derive(model: &mut Model, name: &str, expression: &str) -> Result<()> {
     // `print` takes a value of any type, and an included text has errors of its own.
     let text =
         format!("data {{ {declarations} }} generated quantities {{ print(\n#include expression\n); }}");
+    let include = |_: &str, _: &str| Ok(Source { name: file.name.clone(), text: file.text.clone() });
     let StanProgram { source, program } =
-        StanProgram::parse_including(&format!("the end of {}", file.name), &text, &|_, _| {
-            Ok(Source { name: file.name.clone(), text: file.text.clone() })
+        StanProgram::parse_including("", &text, &include).map_err(|error| match error.origin() {
+            Some(origin) if origin.source.name.is_empty() => {
+                Error::new(format!("{} is unfinished, or has an unmatched bracket: {expression}", file.name))
+            }
+            _ => error,
         })?;
     on_large_stack(|| add_derived(&source, &program, model, name, values))
 }

@@ -88,19 +88,6 @@ impl StanProgram {
     }
 }
 
-fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    const NAME: &str = "priorly-stan";
-    if std::thread::current().name() == Some(NAME) {
-        return work();
-    }
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
-            .name(NAME.to_owned())
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, work);
-        thread
-            .expect("a thread can be started")
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BYTES / 8, STACK_BYTES, work)
 }

@@ -82,3 +82,18 @@ fn draws_that_were_sorted_split_or_damaged() {
         .run("summary gap.csv")
         .fails(2, "gap.csv, line 2: `x` is missing");
 }
+
+#[test]
+fn remarks_beside_draws_are_passed_over_and_a_table_needs_rows() {
+    let folder = Folder::new();
+    folder.run(&format!("{WORLD_CUP} --output draws.csv"));
+    let rows = folder.read("draws.csv").replacen("divergent__", "DIVERGENT__", 1).replace('\n', ",checked\n");
+    assert_eq!(
+        folder.write("noted.csv", rows).run("summary noted.csv --json").json(0),
+        folder.run("summary draws.csv --json").json(0)
+    );
+    folder
+        .write("none.csv", "discount,sales\n")
+        .run("sample sales.stan --data none.csv")
+        .fails(2, "none.csv has no rows");
+}

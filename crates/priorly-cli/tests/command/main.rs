@@ -2,10 +2,15 @@
 
 #[cfg(unix)]
 mod browser;
+mod calibrate;
+mod compare;
+mod derive;
 mod files;
 mod github_counts;
 mod grid;
+mod groups;
 mod log_prob;
+mod manual;
 mod optimize;
 mod pictures;
 mod predict;

@@ -54,3 +54,17 @@ fn a_run_that_has_ended_can_be_added_to_but_not_changed() {
     run("--output grown.csv --resume").fails(2, "has format 99");
     assert!(folder.read("grown.csv") == folder.read("whole.csv"));
 }
+
+/// Never write these files again: a new format gets files of its own.
+#[test]
+fn a_checkpoint_of_the_first_format_still_opens() {
+    let folder = Folder::new();
+    folder.write("m.stan", "parameters { vector[2] x; } model { x ~ normal(3, 1); }");
+    folder
+        .write("d.csv", include_bytes!("format_1.csv"))
+        .write("d.csv.checkpoint", include_bytes!("format_1.csv.checkpoint"));
+    let fit = folder.run("sample m.stan --draws 400 --output d.csv --resume --json").json(0);
+    crate::assert_figures(&fit, 0.03, &[("/variables/x[1]/mean", 3.0), ("/seed", 7.0)]);
+    let grown = folder.read("d.csv");
+    assert!(include_str!("format_1.csv").lines().all(|line| grown.contains(line)));
+}

@@ -37,12 +37,14 @@ pub(super) fn gather(layout: Layout, to: &mut [Line], from: &[Line], which: &Row
             to[..block.len() * lanes]
                 .copy_from_slice(&from[(first + block.start) * lanes..(first + block.end) * lanes]);
         }
-        Rows::Listed(indices) => with_lanes!(lanes, L => with_simd!(layout.level, _ => {
-            let from = rows::<L>(from);
-            for (row, &index) in rows_mut::<L>(to).iter_mut().zip(&indices[block]) {
-                *row = from[index as usize];
-            }
-        })),
+        Rows::Listed(indices) | Rows::Runs(indices) => {
+            with_lanes!(lanes, L => with_simd!(layout.level, _ => {
+                let from = rows::<L>(from);
+                for (row, &index) in rows_mut::<L>(to).iter_mut().zip(&indices[block]) {
+                    *row = from[index as usize];
+                }
+            }))
+        }
     }
 }
 
@@ -60,6 +62,19 @@ pub(super) fn scatter(layout: Layout, to: &mut [Line], from: &[Line], which: &Ro
                 let total = &mut to[index as usize];
                 *total = zip(*total, *row, |a, b| a + b);
             }
+        })),
+        // In a register, each addition need not wait for the last one's store.
+        Rows::Runs(indices) => with_lanes!(lanes, L => with_simd!(layout.level, _ => {
+            let to = rows_mut::<L>(to);
+            let (mut last, mut total) = (indices[block.start], to[indices[block.start] as usize]);
+            for (&index, row) in indices[block].iter().zip(rows::<L>(from)) {
+                if index != last {
+                    to[last as usize] = total;
+                    (last, total) = (index, to[index as usize]);
+                }
+                total = zip(total, *row, |a, b| a + b);
+            }
+            to[last as usize] = total;
         })),
     }
 }

@@ -64,25 +64,43 @@ impl<S: Simd> Column<'_, S> {
         is_safe.select(quick, total)
     }
 
+    /// Its total. For a plain sum or a dot product, `whole` is that of the tiles that are full.
     #[inline(always)]
-    fn reduce(self, reduction: Reduction, other: Self) -> Wide<S> {
-        let mut total = splat(self.simd, 0.0);
+    fn reduce(self, reduction: Reduction, other: Self, whole: Wide<S>) -> Wide<S> {
+        let last = self.rows / WIDTH;
         match reduction {
-            Reduction::Sum => {
-                for tile in 0..self.tiles() {
-                    total += self.get(tile, 0.0);
-                }
-            }
-            Reduction::Dot => {
-                for tile in 0..self.tiles() {
-                    total = self.get(tile, 0.0).mul_add(other.get(tile, 0.0), total);
-                }
-            }
-            Reduction::Log => total = self.sum_of_logs::<false>(),
-            Reduction::Log1p => total = self.sum_of_logs::<true>(),
+            Reduction::Log => self.sum_of_logs::<false>(),
+            Reduction::Log1p => self.sum_of_logs::<true>(),
+            _ if last == self.tiles() => whole,
+            Reduction::Sum => whole + self.get(last, 0.0),
+            Reduction::Dot => self.get(last, 0.0).mul_add(other.get(last, 0.0), whole),
         }
-        total
     }
+}
+
+/// The sums or the dot products of full tiles. All a tile's lines run together, so that no addition waits for the last.
+#[inline(always)]
+fn add_tiles<S: Simd, const L: usize>(
+    simd: S,
+    reduction: Reduction,
+    [first, second]: [&[Line]; 2],
+    to: &mut [Wide<S>; WIDTH],
+) {
+    let (mut totals, tiles) = ([splat(simd, 0.0); L], first.as_chunks::<L>().0);
+    if reduction == Reduction::Sum {
+        for tile in tiles {
+            for line in 0..L {
+                totals[line] += load(simd, &tile[line]);
+            }
+        }
+    } else if reduction == Reduction::Dot {
+        for (tile, other) in tiles.iter().zip(second.as_chunks::<L>().0) {
+            for line in 0..L {
+                totals[line] = load(simd, &tile[line]).mul_add(load(simd, &other[line]), totals[line]);
+            }
+        }
+    }
+    to[..L].copy_from_slice(&totals);
 }
 
 /// Adds a tile's eight rows.
@@ -104,9 +122,12 @@ pub(super) fn run_block(
 ) {
     let (lanes, sums) = (layout.lanes, layout.start(sums));
     with_simd!(layout.level, simd => {
-        for position in 0..lanes {
+        let (mut wholes, full) = ([splat(simd, 0.0); WIDTH], block.rows.len() / WIDTH * lanes);
+        let tiles = [&memory[layout.line(args[0], block)..][..full], &memory[layout.line(args[1], block)..][..full]];
+        with_lanes!(lanes, L => add_tiles::<_, L>(simd, reduction, tiles, &mut wholes));
+        for (position, &whole) in wholes[..lanes].iter().enumerate() {
             let first = Column { simd, lines: &memory[layout.tiles(args[0], block)], lanes, position, rows: block.rows.len() };
-            let total = first.reduce(reduction, Column { lines: &memory[layout.tiles(args[1], block)], ..first });
+            let total = first.reduce(reduction, Column { lines: &memory[layout.tiles(args[1], block)], ..first }, whole);
             let sum = &mut memory[sums + position];
             *sum = if block.is_first { total } else { total + load(simd, sum) }.to_array();
         }

@@ -54,7 +54,12 @@ impl GridFit {
             (most.min(affordable_draws(&cloud.outputs, names.len())), log_sum_exp(&cloud.logs));
         let picks = picks(cloud.logs.iter().map(|log| (log - total).exp()), count).into_iter().enumerate();
         let points: Vec<Point> = picks.map(|(draw, index)| (cloud.point)(index, offset(draw))).collect();
-        let tabulator = Tabulator { outputs: &cloud.outputs, dimension: cloud.dimension, seed: self.seed, interval: crate::diagnostics::USUAL_INTERVAL };
+        let tabulator = Tabulator {
+            outputs: &cloud.outputs,
+            dimension: cloud.dimension,
+            seed: self.seed,
+            interval: crate::diagnostics::USUAL_INTERVAL,
+        };
         Ok(on_threads(Some(1), || tabulator.values(&points, &columns))??)
     }
 }

@@ -22,8 +22,9 @@ const SHORTEST_ANGLE: f64 = 1.55;
 pub(crate) struct Glide {
     /// The mean length of a path, in time.
     pub duration: f64,
-    /// The typical frequency, which the steps follow exactly.
+    /// The typical frequency, and the one that the steps follow exactly.
     pub frequency: f64,
+    pub fitted: f64,
     /// What share of NUTS's rejections it aims at.
     pub caution: f64,
     /// The step size with which NUTS would take over.
@@ -48,7 +49,7 @@ impl Nuts {
         let jitter = (LEAST_JITTER * glide.duration).max(glide.duration - SHORTEST_ANGLE / glide.frequency);
         let time = glide.duration + jitter * chain.rng.random_range(-1.0..1.0);
         let steps = (time / chain.step_size).ceil();
-        let leap = Leap::fitted(time / steps, glide.frequency);
+        let leap = Leap::fitted(time / steps, glide.fitted);
         let (mut end, mut weight) = (0, Some(0.0));
         while weight.is_some() && report.steps < (steps as u32).min((1 << most_depth) - 1) {
             let from = std::mem::replace(&mut end, 1 + report.steps as usize % 2);

@@ -18,11 +18,11 @@ const POWER_ITERATIONS: usize = 2;
 /// Added to both covariances, so that a direction that neither has seen gets a variance of 1.
 const RIDGE: f64 = 1e-6;
 /// In the units of `Program::cost`: a leapfrog step apart from its gradient, and what each direction adds.
-const STEP_COST: (f64, f64) = (150.0, 12.0);
-const DIRECTION_COST: (f64, f64) = (30.0, 1.5);
+const STEP_COST: (f64, f64) = (2500.0, 30.0);
+const DIRECTION_COST: (f64, f64) = (100.0, 4.0);
 
 /// For each unknown, the part of a draw's own cost that an uneven posterior wastes.
-const UNEVEN_COST: f64 = 500.0;
+const UNEVEN_COST: f64 = 1000.0;
 
 /// The counted cost of a leapfrog step with a diagonal metric.
 pub(super) fn step_cost(gradient_cost: f64, dimension: usize) -> f64 {

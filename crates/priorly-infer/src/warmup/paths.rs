@@ -11,7 +11,10 @@ const FEWEST_DRAWS: usize = 80;
 /// More divergences than this share mark a geometry that NUTS should have.
 const MOST_DIVERGENT: f64 = 0.02;
 /// What judging and writing one number of a draw costs, in the units of `Program::cost`, and the numbers beside the unknowns.
-const DRAW_COST: (f64, f64) = (900.0, 7.0);
+const DRAW_COST: (f64, f64) = (500.0, 7.0);
+/// How many times a normal posterior's variance the log density may have. A funnel's has more, and NUTS's long
+/// paths are likelier to find its neck and report it.
+const MOST_LEVEL_VARIANCE: f64 = 2.5;
 
 /// Each coordinate's variance over the draws of all the windows.
 fn spreads(windows: &[&Window]) -> impl Iterator<Item = f64> {
@@ -23,8 +26,9 @@ fn spreads(windows: &[&Window]) -> impl Iterator<Item = f64> {
     })
 }
 
-/// The root mean square of the frequencies. The divisor has the number of unknowns as its mean, and shares the noise.
-fn frequency(windows: &[&Window], metric: &Metric) -> f64 {
+/// The root mean square of the frequencies, and the virial for each unknown. That has a mean of 1, so it shows
+/// by how much these draws happen to be too wide.
+fn frequency_and_virial(windows: &[&Window], metric: &Metric) -> (f64, f64) {
     let (mut force, mut virial) = (0.0, 0.0);
     for window in windows {
         for (position, gradient) in &window.kept {
@@ -35,26 +39,36 @@ fn frequency(windows: &[&Window], metric: &Metric) -> f64 {
             virial += places.zip(pull.iter()).map(|((own, mean), pull)| (mean - own) * pull).sum::<f64>();
         }
     }
-    (force / virial).sqrt()
+    let numbers: usize = windows.iter().flat_map(|own| &own.kept).map(|pair| pair.0.len()).sum();
+    ((force / virial).sqrt(), virial / numbers as f64)
 }
 
 /// Paths that take the widest coordinate through a quarter of its oscillation, after which it has forgotten its start.
 pub(super) fn propose(windows: &[&Window], metric: &Metric, nuts_step: f64, step_cost: f64) -> Option<Glide> {
     let variances = metric.marginal_variances();
-    let widest = spreads(windows).zip(&variances).map(|(spread, own)| spread / own).fold(0.0, f64::max);
+    let (frequency, virial) = frequency_and_virial(windows, metric);
+    let widest =
+        spreads(windows).zip(&variances).map(|(spread, own)| spread / own).fold(0.0, f64::max) / virial;
     // For a normal, the power would be a half. A wide coordinate usually hides a still wider direction.
-    let (duration, frequency) =
-        (FRAC_PI_2 * widest.sqrt().max(widest.powf(0.65)), frequency(windows, metric));
+    let duration = FRAC_PI_2 * widest.sqrt().max(widest.powf(0.85));
     let total = |part: fn(&Window) -> usize| windows.iter().map(|own| part(own)).sum::<usize>() as f64;
     let (count, steps) = (total(Window::len), duration / nuts_step);
     let is_known = frequency.is_normal() && duration.is_normal() && count >= FEWEST_DRAWS as f64;
-    let is_smooth = total(|own| own.divergences) <= MOST_DIVERGENT * count;
-    // A rejection wastes a whole draw, so the less of its cost is gradients, the fewer are allowed.
+    let levels: Vec<f64> = windows.iter().flat_map(|own| own.log_densities.iter().copied()).collect();
+    let is_smooth = total(|own| own.divergences) <= MOST_DIVERGENT * count
+        && variance(&levels) <= MOST_LEVEL_VARIANCE * 0.5 * variances.len() as f64 + 1.0;
+
+    // The less of a draw's cost is gradients, the more a rejection wastes. Plainer steps are then worth their
+    // number, since they are rejected less in the tails of a posterior that is not normal.
     let path_cost = steps * step_cost;
-    let caution = 0.1 + 0.35 * path_cost / (path_cost + DRAW_COST.0 * (variances.len() as f64 + DRAW_COST.1));
+    let share = path_cost / (path_cost + DRAW_COST.0 * (variances.len() as f64 + DRAW_COST.1));
+    let misfit = (8.0 * (widest * frequency * frequency - 1.03)).clamp(0.0, 1.0);
+    let (caution, fitted) =
+        (0.1 + 0.4 * share * share, frequency * (1.0 - 0.5 * misfit * (1.0 - share * share)));
     (is_known && is_smooth && steps * count <= 2.0 * total(|own| own.steps)).then_some(Glide {
         duration,
         frequency,
+        fitted,
         caution,
         nuts_step,
     })

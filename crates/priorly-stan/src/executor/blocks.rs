@@ -113,7 +113,7 @@ impl<'a> Executor<'a> {
     fn introduce(
         &mut self,
         block: Block,
-        mut value: impl FnMut(&mut Self, &'a Declaration) -> Result<Tensor> + Send,
+        mut value: impl FnMut(&mut Self, &'a Declaration) -> Result<Tensor>,
     ) -> Result<()> {
         for (declaration, span) in declarations(self.program.block(block)) {
             let value = self.at(span, |executor| value(executor, declaration))?;

@@ -15,6 +15,9 @@ pub(super) const MOST_STEPS: usize = 20_000_000;
 const MOST_WHILE_PASSES: usize = 2_000_000;
 /// How many elements the library's functions may compute in all.
 pub(super) const MOST_WORK: usize = 5_000_000_000;
+/// The memory that the model may take while it is built by passes and calls, and that one `while` loop may add.
+const MOST_BYTES: (usize, usize) = (6_000_000_000, 500_000_000);
+const STATEMENT_BYTES: usize = 600;
 /// Shorter loops are unrolled.
 const FEWEST_TRACED: usize = 6;
 /// How many passes a loop may have if each must run under a mask.
@@ -37,7 +40,19 @@ impl<'a> Executor<'a> {
             ))
             .because(Cause::Fatal)
         })?;
-        Ok(())
+        self.limit_growth(self.first_bytes, MOST_BYTES.0, "loops and calls have")
+    }
+
+    fn bytes(&self) -> usize {
+        Expr::bytes_made() + STATEMENT_BYTES * self.model.statements().len()
+    }
+
+    fn limit_growth(&self, start: usize, most: usize, subject: &str) -> Result<()> {
+        let error = || {
+            Error::new(format!("{subject} added {} MB to the model, which is the limit", most / 1_000_000))
+                .because(Cause::Fatal)
+        };
+        (self.bytes().saturating_sub(start) <= most).then_some(()).ok_or_else(error)
     }
 
     pub(super) fn do_work(&mut self, result: &Tensor) -> Result<()> {
@@ -74,13 +89,14 @@ impl<'a> Executor<'a> {
     }
 
     pub(super) fn while_loop(&mut self, condition: &'a Expression, body: &'a Statement) -> Result<()> {
-        let (entry, mut passes) = (self.mask.clone(), 0..=MOST_WHILE_PASSES);
+        let (entry, mut passes, bytes) = (self.mask.clone(), 0..=MOST_WHILE_PASSES, self.bytes());
         self.repeat(|executor| {
             let endless = || {
                 Error::new(format!("this loop has run {MOST_WHILE_PASSES} times, which is the limit"))
                     .because(Cause::Fatal)
             };
             passes.next().ok_or_else(endless)?;
+            executor.limit_growth(bytes, MOST_BYTES.1, "this loop has")?;
             let goes_on = executor.scalar(condition)?.number().filter(|_| executor.mask.is(&entry));
             let unknown = || executor.error(condition.span, OPEN_END).because(Cause::UnknownSize);
             if goes_on.ok_or_else(unknown)? == 0.0 {

@@ -35,7 +35,7 @@ use crate::syntax::{Expression, Program, Span};
 
 /// The most elements that one value may have.
 const MOST_ELEMENTS: usize = 500_000_000;
-/// Code that is nested this deeply goes on in a thread with a large stack, if it is not in one already.
+/// Code that is nested this deeply goes on with a large stack, if it has none already.
 const DEEP: usize = 100;
 
 pub(crate) struct Executor<'a> {
@@ -54,6 +54,8 @@ pub(crate) struct Executor<'a> {
     /// How many more passes of loops and calls of functions may be run one by one.
     steps_left: usize,
     work_left: usize,
+    /// [`Expr::bytes_made`] when it began.
+    first_bytes: usize,
     /// Whether the statement being run has read a variable that holds data.
     has_read_data: bool,
     records: Vec<summaries::Record>,
@@ -143,6 +145,7 @@ impl<'a> Executor<'a> {
             trace: None,
             steps_left: loops::MOST_STEPS,
             work_left: loops::MOST_WORK,
+            first_bytes: Expr::bytes_made(),
             has_read_data: false,
             records: Vec::new(),
             open: Vec::new(),
@@ -193,7 +196,7 @@ impl<'a> Executor<'a> {
     }
 
     /// Runs `work` as the code at `span`, which is where its errors are said to be.
-    fn at<T: Send>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Result<T> + Send) -> Result<T> {
+    fn at<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let outer = std::mem::replace(&mut self.span, span);
         self.nesting += 1;
         let result = if self.nesting == DEEP { on_large_stack(|| work(self)) } else { work(self) };

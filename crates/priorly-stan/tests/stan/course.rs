@@ -88,3 +88,11 @@ fn an_idle_lane_stops_nothing() {
     evaluator.run().unwrap();
     assert_close(&[evaluator.read(0, &mut slope).log_density], &[2.0], 0.0, "the one lane");
 }
+
+#[test]
+fn an_endless_loop_is_refused_before_it_fills_the_memory() {
+    let text = "parameters { vector[50000] x; } model { vector[50000] v = x; while (1) v = reverse(v) + x; }";
+    let program = priorly_stan::StanProgram::parse("test.stan", text).unwrap();
+    let message = program.bind(&priorly_stan::Data::new(), 1).err().unwrap().to_string();
+    assert!(message.starts_with("test.stan, line 1: this loop has added 500 MB"), "{message}");
+}

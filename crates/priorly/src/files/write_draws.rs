@@ -136,17 +136,18 @@ impl Sink for DrawsFile {
                     .map(|(piece, rows)| (chain, batch.first + piece * piece_rows + 1, rows)),
             );
         }
-        // A few pieces at a time, so that their text stays in the cache and its memory is reused.
-        self.pieces.resize_with(8 * rayon::current_num_threads(), Vec::new);
-        for jobs in jobs.chunks(self.pieces.len()) {
-            self.pieces
-                .par_iter_mut()
-                .zip(jobs)
-                .for_each(|(text, &(chain, first, rows))| format_rows(text, chain, first, rows, batch.width));
-            self.pieces[..jobs.len()]
-                .iter()
-                .try_for_each(|text| (&self.file).write_all(text))
-                .map_err(|error| failure(&self.path, error))?;
+        // A few pieces at a time, so that their text stays in the cache, and the last few are written meanwhile.
+        let together = 3 * rayon::current_num_threads();
+        self.pieces.resize_with(2 * together, Vec::new);
+        let ((mut ready, mut next), mut filled) = (self.pieces.split_at_mut(together), 0);
+        for jobs in jobs.chunks(together).chain([&[][..]]) {
+            let format = |(text, &(chain, first, rows))| format_rows(text, chain, first, rows, batch.width);
+            let (written, ()) = rayon::join(
+                || ready[..filled].iter().try_for_each(|text| (&self.file).write_all(text)),
+                || next.par_iter_mut().zip(jobs).for_each(format),
+            );
+            written.map_err(|error| failure(&self.path, error))?;
+            (ready, next, filled) = (next, ready, jobs.len());
         }
         Ok(())
     }

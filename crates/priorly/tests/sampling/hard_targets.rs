@@ -121,3 +121,13 @@ fn a_support_far_from_the_origin_is_found_or_its_bounds_are_named() {
         other => assert!(other.unwrap().draws.get("x").unwrap().iter().all(|x| (50.0..=51.0).contains(x))),
     }
 }
+
+#[test]
+fn a_hierarchy_with_a_shallow_funnel_is_left_to_nuts() {
+    let text =
+        SCHOOLS.replace("SCALING", "").replace("[28, 8, -3, 7, -1, 1, 18,", "[38, 8, -13, 7, -1, 1, 28,");
+    for seed in 1..=20 {
+        let fit = model(&text).sample(&Settings { draws: Some(300), ..Settings::seeded(seed) }).unwrap();
+        assert!(fit.draws.get("treedepth__").unwrap().iter().any(|&depth| depth > 0.0), "{seed}");
+    }
+}
