@@ -448,8 +448,10 @@ fn fill_variables(
             let rows = start..draws.end.min(start + evaluator.lanes());
             for (lane, draw) in rows.clone().enumerate() {
                 evaluator.set_point(lane, &member.rows[draw * width + statistics..][..dimension]);
-                *evaluator.rng(lane) =
-                    Stream::Generated { chain: member.chain.index, draw: shelved + draw }.rng(seed);
+                if outputs.is_random() {
+                    *evaluator.rng(lane) =
+                        Stream::Generated { chain: member.chain.index, draw: shelved + draw }.rng(seed);
+                }
             }
             evaluator.run()?;
             for (lane, row) in rows.enumerate() {

@@ -58,6 +58,7 @@ pub struct Rejection {
 pub struct Outputs {
     program: Arc<Program>,
     variables: usize,
+    is_random: bool,
     columns: Vec<Column>,
     rejections: Vec<Rejection>,
     prints: Vec<Print>,
@@ -215,6 +216,7 @@ impl Model {
         Outputs {
             program: Arc::new(Program::new(inputs, &values)),
             variables: self.outputs.len(),
+            is_random: is_random(&values),
             columns,
             rejections,
             prints: prints.to_vec(),
@@ -252,7 +254,7 @@ impl Model {
 
 /// Reads the number that [`Model::first_failure`] computes.
 pub(crate) fn rejected_by(evaluator: &Evaluator, output: usize, lane: usize) -> Option<usize> {
-    evaluator.output(output, lane).next().and_then(|number| (number as usize).checked_sub(1))
+    (evaluator.scalar(output, lane) as usize).checked_sub(1)
 }
 
 impl Outputs {
@@ -264,6 +266,11 @@ impl Outputs {
     /// The checks that can fail in generated quantities. They are all NaN in a draw where one does.
     pub fn rejections(&self) -> &[Rejection] {
         &self.rejections
+    }
+
+    /// Whether any of it is drawn at random.
+    pub fn is_random(&self) -> bool {
+        self.is_random
     }
 
     /// The compiled program.

@@ -245,7 +245,7 @@ impl DensityEvaluator {
     pub fn read(&self, lane: usize, gradient: &mut [f64]) -> Reading {
         self.evaluator.read_outputs(1..1 + self.gradients, lane, gradient);
         let rejected_by = rejected_by(&self.evaluator, 1 + self.gradients, lane);
-        let total = self.evaluator.output(0, lane).next().expect("the total is a scalar");
+        let total = self.evaluator.scalar(0, lane);
         let log_density = if total.is_finite() && rejected_by.is_none() { total } else { f64::NEG_INFINITY };
         Reading { log_density, total, rejected_by }
     }

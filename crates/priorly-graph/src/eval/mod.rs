@@ -143,6 +143,12 @@ impl Evaluator {
         numbers.chunks_exact(self.layout.lanes).map(move |row| row[lane])
     }
 
+    /// The first row of one output, in one lane.
+    #[inline]
+    pub fn scalar(&self, index: usize, lane: usize) -> f64 {
+        self.memory[self.layout.start(self.program.outputs[index].place)].0[lane]
+    }
+
     /// Copies a lane's `outputs` to `to`, end to end.
     pub fn read_outputs(&self, outputs: Range<usize>, lane: usize, mut to: &mut [f64]) {
         let numbers = AlignedLine::lines(&self.memory).as_flattened();

@@ -50,12 +50,12 @@ impl Nuts {
         let time = glide.duration + jitter * chain.rng.random_range(-1.0..1.0);
         let steps = (time / chain.step_size).ceil();
         let leap = Leap::fitted(time / steps, glide.fitted);
-        let (mut end, mut weight) = (0, Some(0.0));
-        while weight.is_some() && report.steps < (steps as u32).min((1 << most_depth) - 1) {
+        let (mut end, mut error) = (0, Some(0.0));
+        while error.is_some() && report.steps < (steps as u32).min((1 << most_depth) - 1) {
             let from = std::mem::replace(&mut end, 1 + report.steps as usize % 2);
-            weight = self.leap([from, end], leap, chain, lanes, &mut report).await;
+            error = self.leap([from, end], leap, chain, lanes, &mut report).await;
         }
-        report.acceptance = weight.map_or(0.0, |own| own.min(1.0));
+        report.acceptance = error.map_or(0.0, |own| (-own).min(0.0).exp());
         if chain.rng.random::<f64>() < report.acceptance {
             report.energy = self.accept(end, chain);
         }

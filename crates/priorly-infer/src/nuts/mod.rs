@@ -95,7 +95,7 @@ impl Nuts {
         Transition { energy: start.energy, ..Transition::default() }
     }
 
-    /// Takes one step between two slots, and returns the new point's weight unless it diverges.
+    /// Takes one step between two slots, and returns the new point's error in energy unless it diverges.
     #[inline]
     async fn leap(
         &mut self,
@@ -120,7 +120,7 @@ impl Nuts {
             report.is_divergent = true;
             return None;
         }
-        Some((-error).min(MOST_FALL).exp())
+        Some(error)
     }
 
     /// Moves the chain to the point in a slot, and returns its energy.
@@ -178,8 +178,8 @@ impl Nuts {
         let mut end = whole.last;
         for leaf in 0..1u32 << report.depth {
             let slot = held(&self.stack).trailing_ones() as usize;
-            let mut tree =
-                Tree::leaf(slot, self.leap([end, slot], Leap::plain(step), chain, lanes, report).await?);
+            let error = self.leap([end, slot], Leap::plain(step), chain, lanes, report).await?;
+            let mut tree = Tree::leaf(slot, (-error).min(MOST_FALL).exp());
             report.acceptance += tree.weight.min(1.0);
             end = slot;
 

@@ -16,14 +16,11 @@ const DRAW_COST: (f64, f64) = (500.0, 7.0);
 /// paths are likelier to find its neck and report it.
 const MOST_LEVEL_VARIANCE: f64 = 2.5;
 
-/// Each coordinate's variance over the draws of all the windows.
-fn spreads(windows: &[&Window]) -> impl Iterator<Item = f64> {
-    (0..windows[0].positions.means.len()).map(|i| {
-        let of_each =
-            |part: fn(&Window, usize) -> f64| windows.iter().map(|own| part(own, i)).collect::<Vec<_>>();
-        let between = variance(&of_each(|own, i| own.positions.means[i]));
-        mean(&of_each(|own, i| own.positions.squares[i] / own.len() as f64)) + between.max(0.0)
-    })
+/// One coordinate's variance within the windows, and that between their means.
+fn spread(windows: &[&Window], coordinate: usize) -> (f64, f64) {
+    let of_each = |part: &dyn Fn(&Window) -> f64| windows.iter().map(|own| part(own)).collect::<Vec<_>>();
+    let between = variance(&of_each(&|own| own.positions.means[coordinate])).max(0.0);
+    (mean(&of_each(&|own| own.positions.squares[coordinate] / own.len() as f64)), between)
 }
 
 /// The root mean square of the frequencies, and the virial for each unknown. That has a mean of 1, so it shows
@@ -47,10 +44,15 @@ fn frequency_and_virial(windows: &[&Window], metric: &Metric) -> (f64, f64) {
 pub(super) fn propose(windows: &[&Window], metric: &Metric, nuts_step: f64, step_cost: f64) -> Option<Glide> {
     let variances = metric.marginal_variances();
     let (frequency, virial) = frequency_and_virial(windows, metric);
-    let widest =
-        spreads(windows).zip(&variances).map(|(spread, own)| spread / own).fold(0.0, f64::max) / virial;
-    // For a normal, the power would be a half. A wide coordinate usually hides a still wider direction.
-    let duration = FRAC_PI_2 * widest.sqrt().max(widest.powf(0.85));
+    let (mut widest, mut typical) = (0.0f64, 0.0);
+    for (coordinate, own) in variances.iter().enumerate() {
+        let (within, between) = spread(windows, coordinate);
+        // A chain's mean takes up about one draw's share of its variance.
+        widest = widest.max((within + between) / (own * virial) * (1.0 - 1.0 / windows[0].len() as f64));
+        typical += within / (own * virial * variances.len() as f64);
+    }
+    // A coordinate that is much wider than the metric usually hides a still wider direction.
+    let duration = 1.05 * FRAC_PI_2 * widest.sqrt() * (widest / 1.6).max(1.0).powf(0.55);
     let total = |part: fn(&Window) -> usize| windows.iter().map(|own| part(own)).sum::<usize>() as f64;
     let (count, steps) = (total(Window::len), duration / nuts_step);
     let is_known = frequency.is_normal() && duration.is_normal() && count >= FEWEST_DRAWS as f64;
@@ -62,7 +64,7 @@ pub(super) fn propose(windows: &[&Window], metric: &Metric, nuts_step: f64, step
     // number, since they are rejected less in the tails of a posterior that is not normal.
     let path_cost = steps * step_cost;
     let share = path_cost / (path_cost + DRAW_COST.0 * (variances.len() as f64 + DRAW_COST.1));
-    let misfit = (8.0 * (widest * frequency * frequency - 1.03)).clamp(0.0, 1.0);
+    let misfit = (12.0 * (typical * frequency * frequency - 1.01)).clamp(0.0, 1.0);
     let (caution, fitted) =
         (0.1 + 0.4 * share * share, frequency * (1.0 - 0.5 * misfit * (1.0 - share * share)));
     (is_known && is_smooth && steps * count <= 2.0 * total(|own| own.steps)).then_some(Glide {
