@@ -143,6 +143,7 @@ def poisson_model(counts):
         np.array(COUNTS, dtype=np.uint8),
         np.array([3, 9, 0, 9, 2], dtype=">f4")[::2],
         np.array([COUNTS]).T,
+        np.array([(1, count) for count in COUNTS], dtype="i1, f8")["f1"],
         pd.Series(COUNTS, index=[7, 5, 6]),
         pd.Series(COUNTS, dtype="Int64"),
         pd.DataFrame({"y": COUNTS}),

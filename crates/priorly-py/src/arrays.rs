@@ -1,11 +1,32 @@
 //! NumPy's arrays to and from the engine's.
 
-use numpy::{PyArray1, PyArrayDyn, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
+use std::ops::Deref;
+
+use numpy::{Element, PyArray1, PyArrayDyn, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use priorly::Tensor;
 use pyo3::prelude::*;
 
-pub(crate) type Array<'py> = PyReadonlyArrayDyn<'py, f64>;
 pub(crate) type NewArray<'py> = Bound<'py, PyArrayDyn<f64>>;
+
+/// An array that can be viewed. One in a packed record or a received buffer can't until it is copied.
+pub(crate) struct Array<'py, T: Element = f64>(PyReadonlyArrayDyn<'py, T>);
+
+impl<'py, T: Element> FromPyObject<'_, 'py> for Array<'py, T> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let array: PyReadonlyArrayDyn<'py, T> = object.extract()?;
+        Ok(Array(if array.is_aligned() { array } else { array.call_method0("copy")?.extract()? }))
+    }
+}
+
+impl<'py, T: Element> Deref for Array<'py, T> {
+    type Target = PyReadonlyArrayDyn<'py, T>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
 
 /// The elements in row-major order, however they lie in memory.
 pub(crate) fn elements(array: &Array<'_>) -> Vec<f64> {

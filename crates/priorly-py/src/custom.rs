@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use numpy::PyReadonlyArray1;
 use priorly::{Closure, Expr, Slot, Tail, Tensor};
 use priorly_model::Recipe;
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use rand::RngExt;
 
-use crate::arrays::{NewArray, array};
+use crate::arrays::{Array, NewArray, array, elements};
 use crate::errors::{call_back, escape};
 use crate::operations::{Applied, Operation, each_element, operation};
 use crate::value::Kind;
@@ -117,7 +116,7 @@ fn table<'py>(py: Python<'py>, numbers: &[f64], rows: usize) -> PyResult<NewArra
 }
 
 fn fill<'py>(results: &mut [f64], function: &Bound<'py, PyAny>, args: impl PyCallArgs<'py>) -> PyResult<()> {
-    let numbers: PyReadonlyArray1<'_, f64> = function.call1(args)?.extract()?;
-    results.copy_from_slice(&numbers.as_array().to_vec());
+    let numbers: Array<'_> = function.call1(args)?.extract()?;
+    results.copy_from_slice(&elements(&numbers));
     Ok(())
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use numpy::PyReadonlyArrayDyn;
 use numpy::PyUntypedArrayMethods;
 use priorly::distributions::by_name;
 use priorly::{Distribution, Domain, Expr, ModelError, Tail, Tensor};
@@ -10,7 +9,7 @@ use priorly_graph::Range;
 use priorly_stan::elementwise_formula;
 use pyo3::prelude::*;
 
-use crate::arrays::tensor;
+use crate::arrays::{Array, tensor};
 use crate::errors::{Result, bad_input, guarded};
 use crate::value::{Kind, Value};
 use crate::{broadcast, custom};
@@ -96,7 +95,7 @@ fn map(name: String) -> Operation {
 }
 
 /// The elements at some positions of the arguments, which are laid end to end.
-fn take(positions: &PyReadonlyArrayDyn<'_, isize>) -> Operation {
+fn take(positions: &Array<'_, isize>) -> Operation {
     let shape = positions.shape().to_vec();
     let positions: Vec<usize> = positions.as_array().iter().map(|&at| at as usize).collect();
     operation(move |args| {

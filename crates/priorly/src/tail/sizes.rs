@@ -118,7 +118,7 @@ impl Sizes {
     }
 
     /// Whether only their bins are known.
-    pub fn is_binned(&self) -> bool {
+    pub(crate) fn is_binned(&self) -> bool {
         self.is_binned
     }
 
