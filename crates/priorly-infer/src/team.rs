@@ -23,13 +23,13 @@ pub(crate) static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 /// Runs `work` in a thread pool of its own, since a global one would hang after a fork. Without a
-/// number of `threads`, there is one for each core.
-pub(crate) fn on_threads<T: Send>(
-    threads: Option<usize>,
-    work: impl FnOnce() -> T + Send,
-) -> Result<T, Failure> {
-    let threads = threads.unwrap_or(*CORES);
-    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.clamp(1, MOST_THREADS)).build()?.install(work))
+/// number of `threads`, there is one for each core. A caller that is in such a pool keeps it.
+pub fn on_threads<T: Send>(threads: Option<usize>, work: impl FnOnce() -> T + Send) -> Result<T, Failure> {
+    let threads = threads.unwrap_or(*CORES).clamp(1, MOST_THREADS);
+    if rayon::current_thread_index().is_some() && rayon::current_num_threads() == threads {
+        return Ok(work());
+    }
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(work))
 }
 
 /// The most lanes that one thread should give a program.

@@ -17,6 +17,10 @@ const LEAST_JITTER: f64 = 0.15;
 /// The angle of the shortest of longer paths. Between them, they leave the typical coordinate at any phase.
 const SHORTEST_ANGLE: f64 = 1.55;
 
+/// A path with a greater error in energy is tried again, with so many times the steps.
+const UNSTABLE_ERROR: f64 = 3.0;
+const FINER: f64 = 4.0;
+
 /// What the warm-up has learnt of the posterior's oscillations.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Glide {
@@ -37,7 +41,34 @@ impl Glide {
     }
 }
 
+/// The chance that a path with this error in energy is rejected and tried again.
+fn chance_of_retry(error: f64) -> f64 {
+    if error > UNSTABLE_ERROR { -(-error).exp_m1() } else { 0.0 }
+}
+
 impl Nuts {
+    /// Follows a path from the slot `start`, in the two slots after it. Returns its last one, and its error in
+    /// energy, which is infinite if it diverges.
+    #[inline]
+    async fn follow(
+        &mut self,
+        start: usize,
+        (steps, leap): (u32, Leap),
+        chain: &mut Chain,
+        lanes: &Lanes<'_>,
+        report: &mut Transition,
+    ) -> (usize, f64) {
+        let (mut end, mut error) = (start, 0.0);
+        for step in 0..steps as usize {
+            let from = std::mem::replace(&mut end, start + 1 + step % 2);
+            match self.leap([from, end], leap, chain, lanes, report).await {
+                Some(own) => error = own,
+                None => return (end, f64::INFINITY),
+            }
+        }
+        (end, error)
+    }
+
     pub(super) async fn glide(
         &mut self,
         glide: Glide,
@@ -48,16 +79,26 @@ impl Nuts {
         let mut report = self.begin(chain);
         let jitter = (LEAST_JITTER * glide.duration).max(glide.duration - SHORTEST_ANGLE / glide.frequency);
         let time = glide.duration + jitter * chain.rng.random_range(-1.0..1.0);
-        let steps = (time / chain.step_size).ceil();
-        let leap = Leap::fitted(time / steps, glide.fitted);
-        let (mut end, mut error) = (0, Some(0.0));
-        while error.is_some() && report.steps < (steps as u32).min((1 << most_depth) - 1) {
-            let from = std::mem::replace(&mut end, 1 + report.steps as usize % 2);
-            error = self.leap([from, end], leap, chain, lanes, &mut report).await;
-        }
-        report.acceptance = error.map_or(0.0, |own| (-own).min(0.0).exp());
+        let (steps, most) = ((time / chain.step_size).ceil(), f64::from((1 << most_depth) - 1));
+        let path = |steps: f64, time: f64| (steps.min(most) as u32, Leap::fitted(time / steps, glide.fitted));
+        let (end, error) = self.follow(0, path(steps, time), chain, lanes, &mut report).await;
+        report.acceptance = (-error).min(0.0).exp();
         if chain.rng.random::<f64>() < report.acceptance {
             report.energy = self.accept(end, chain);
+        } else if error > UNSTABLE_ERROR && (FINER + 2.0) * steps <= most {
+            // Delayed rejection (Modi, Barnett and Carpenter, 2023): finer steps reach where the posterior is
+            // too narrow for the usual ones. The move counts only if the way back would be tried again too.
+            report.is_divergent = false;
+            let (end, fine) = self.follow(0, path(FINER * steps, time), chain, lanes, &mut report).await;
+            let least = chain.rng.random::<f64>() * chance_of_retry(error) * fine.exp();
+            if least < 1.0 {
+                let mut back = Transition { energy: self.states[end].energy, ..Transition::default() };
+                let (_, coarse) = self.follow(end, path(steps, -time), chain, lanes, &mut back).await;
+                report.steps += back.steps;
+                if least < chance_of_retry(coarse) {
+                    report.energy = self.accept(end, chain);
+                }
+            }
         }
         report
     }

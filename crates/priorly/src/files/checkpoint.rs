@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use priorly_graph::Failure;
-use priorly_infer::{Draws, Fit, Infer, Journal, Progress, Settings};
+use priorly_infer::{Draws, Fit, Infer, Journal, Progress, Settings, on_threads};
 use priorly_model::{Model, Tensor};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -147,10 +147,13 @@ impl SavedRun {
             }
             self.identity = identity;
         }
-        let fit = model.sample_with(&Settings { seed: Some(seed), ..settings.clone() }, &mut self)?;
-        let file = self.output.as_deref().map(DrawsFile::create).transpose()?.or(self.stream.take());
-        let aside =
-            file.map_or(Ok(None), |file| file.save(&fit.draws, !fit.is_interrupted, settings.threads))?;
+        let (fit, aside) = on_threads(settings.threads, || -> Result<_, Error> {
+            let fit = model.sample_with(&Settings { seed: Some(seed), ..settings.clone() }, &mut self)?;
+            let file = self.output.as_deref().map(DrawsFile::create).transpose()?.or(self.stream.take());
+            let aside =
+                file.map_or(Ok(None), |file| file.save(&fit.draws, !fit.is_interrupted, settings.threads))?;
+            Ok((fit, aside))
+        })??;
         if let Some((progress, draws)) = self.progress.take().zip(self.beside(".checkpoint.draws")) {
             self.write(&progress)?;
             // A short run makes none, and one that is left behind does no harm.

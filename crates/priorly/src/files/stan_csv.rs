@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::Path;
 
-use priorly_infer::{Fit, SAMPLER_COLUMNS, Settings};
+use priorly_infer::{Fit, SAMPLER_COLUMNS, Settings, on_threads};
 use priorly_model::{Column, split_element};
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -88,12 +88,10 @@ pub fn write_stan_csv(folder: &Path, name: &str, fit: &Fit, settings: &Settings)
     };
     let place = || -> std::io::Result<()> {
         let chains = fit.draws.select(&order);
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(settings.threads.unwrap_or(0))
-            .build()
-            .map_err(std::io::Error::other)?;
-        let files: Vec<_> =
-            pool.install(|| chains.par_iter().enumerate().map(write).collect::<Result<_, _>>())?;
+        let written = on_threads(settings.threads, || {
+            chains.par_iter().enumerate().map(write).collect::<Result<Vec<_>, _>>()
+        });
+        let files = written.map_err(std::io::Error::other)??;
         for (chain, files) in files.into_iter().enumerate() {
             files.into_iter().zip(path(chain)).try_for_each(|(file, path)| file.persist(path))?;
         }

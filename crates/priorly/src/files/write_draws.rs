@@ -113,7 +113,12 @@ impl Sink for DrawsFile {
                 "Parquet is written column by column, so it needs all the draws at once: use `save`".into()
             );
         }
-        self.file.set_len(0).and_then(|()| self.file.rewind()).map_err(|error| failure(&self.path, error))?;
+        // Emptying a file that is empty already would make ext4 flush it when it is closed.
+        let mut empty = || match self.file.stream_position()? {
+            0 => Ok(()),
+            _ => self.file.set_len(0).and_then(|()| self.file.rewind()),
+        };
+        empty().map_err(|error| failure(&self.path, error))?;
         let names = [".chain", ".iteration"]
             .into_iter()
             .chain(statistics.iter().map(String::as_str))

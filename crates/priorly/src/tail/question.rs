@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use priorly_infer::Settings;
+use priorly_infer::{Settings, on_threads};
 use priorly_model::readable;
 
 use super::answer::Answer;
@@ -69,8 +69,7 @@ impl Question {
     pub fn answer_watched(&self, sizes: &Sizes, progress: Progress<'_>) -> Result<Answer, Error> {
         let seed = self.seed.map_or_else(Settings::random_seed, Ok)?;
         let inquiry = Inquiry::new(self, sizes, Replicates { count: self.bootstrap, seed, progress })?;
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).min(1024)).build();
-        pool.map_err(|error| Error::Failed(error.into()))?.install(|| inquiry.answer())
+        on_threads(self.threads, || inquiry.answer())?
     }
 
     /// The values that may be in the tail, once the options are known to make sense for them.

@@ -73,3 +73,12 @@ fn a_normal_truncated_far_in_its_tail() {
     let fits = long_fits("parameters { real<lower=40, upper=41> x; } model { x ~ normal(0, 1) T[40, 41]; }");
     assert_means(&fits, &[("x", 40.0249688)]);
 }
+
+#[test]
+fn a_funnel_whose_neck_needs_finer_steps() {
+    let text = "parameters { real x, y; } model { x ~ std_normal(); y ~ normal(0, exp(0.6 * x)); }
+                generated quantities { real x2 = x^2; int neck = x < -2; }";
+    let fit = model(text).sample(&Settings { draws: Some(125_000), ..Settings::seeded(1) }).unwrap();
+    assert_eq!(fit.draws.get("treedepth__").unwrap()[0], 0.0);
+    crate::assert_means(&fit, &[("x", 0.0), ("x2", 1.0), ("neck", 0.022750131948179)]);
+}
