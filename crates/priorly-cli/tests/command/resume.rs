@@ -26,6 +26,23 @@ fn a_killed_run_resumes_to_the_same_bytes() {
 }
 
 #[test]
+fn what_a_run_was_writing_when_it_was_killed_is_cleared_by_the_next() {
+    let folder = Folder::new();
+    let output = folder.path("draws.csv");
+    let hidden = || {
+        let names = std::fs::read_dir(folder.path("")).unwrap().map(|own| own.unwrap().file_name());
+        Vec::from_iter(names.map(|own| own.into_string().unwrap()).filter(|own| own.starts_with(".priorly")))
+    };
+    let alive = priorly::files::DrawsFile::create(&output).unwrap();
+    let name = hidden().remove(0);
+    folder.run(&format!("{WORLD_CUP} --output draws.csv --json")).json(0);
+    assert_eq!(hidden(), [name.as_str()]);
+    drop(alive);
+    folder.write(&name, "half a file").run(&format!("{WORLD_CUP} --output draws.csv --json")).json(0);
+    assert!(hidden().is_empty());
+}
+
+#[test]
 fn a_run_that_has_ended_can_be_added_to_but_not_changed() {
     let folder = Folder::new();
     let run = |options: &str| folder.run(&format!("{WORLD_CUP} --target-accept 0.99 --json {options}"));

@@ -188,7 +188,11 @@ pub(crate) fn inverted(entries: &[f64]) -> Option<Vec<f64>> {
 impl Tensor {
     fn factorised(&self, routine: Routine, more: usize) -> Result<[Tensor; 2]> {
         let area = self.side()?.pow(2);
-        let all = Expr::opaque(routine, vec![self.flat()?], area + more);
+        let all = match area {
+            // Only the determinant is left, and it is 1.
+            0 => Expr::from([0.0, 1.0][..more].to_vec()),
+            _ => Expr::opaque(routine, vec![self.flat()?], area + more),
+        };
         Ok([Tensor::new(self.shape(), all.slice(0..area)), Tensor::new([more], all.slice(area..area + more))])
     }
 

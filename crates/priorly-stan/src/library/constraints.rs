@@ -81,7 +81,8 @@ fn unconstrain(call: &mut Call<'_, '_>, target: fn(&Call<'_, '_>) -> Result<Targ
     let (free, (array, item)) = (domain.invert(&call[0])?, call[0].shape().split_at(call.ty(0).dimensions));
     Ok(match larger[..] {
         [height, width] => {
-            free.reshaped([array, &[2 * item[1] - width, 2 * item[0] - height]].concat()).transposed()
+            let smaller = [(2 * item[1]).saturating_sub(width), (2 * item[0]).saturating_sub(height)];
+            free.reshaped([array, &smaller].concat()).transposed()
         }
         _ => free,
     })

@@ -2,6 +2,7 @@
 
 mod constraints;
 mod course;
+mod empty;
 mod errors;
 mod language;
 mod library;

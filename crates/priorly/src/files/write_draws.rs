@@ -8,7 +8,8 @@ use priorly_graph::Failure;
 use priorly_infer::{Batch, Draws, Sink};
 use priorly_model::Column;
 use rayon::prelude::*;
-use tempfile::TempPath;
+use tempfile::{NamedTempFile, TempPath};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::parquet;
 use crate::error::Error;
@@ -44,10 +45,7 @@ impl DrawsFile {
                 return Ok((tempfile::tempfile()?, Destination::Stream(File::create(path)?)));
             }
             let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-            let folder = target.parent().unwrap_or(Path::new("."));
-            let temporary = tempfile::Builder::new()
-                .prefix(".priorly-")
-                .make_in(folder, |path| File::create_new(path))?;
+            let temporary = temporary_for(&target)?;
             if let Ok(existing) = target.metadata() {
                 temporary.as_file().set_permissions(existing.permissions())?;
             }
@@ -100,6 +98,22 @@ impl DrawsFile {
         };
         Ok(placed.map_err(|error| failure(&path, error))?)
     }
+}
+
+/// A new file beside `target`, in the place of any that a killed run left. A run that is alive holds its lock.
+fn temporary_for(target: &Path) -> io::Result<NamedTempFile> {
+    let folder = target.parent().unwrap_or(Path::new("."));
+    let name = format!(".priorly-{:x}", xxh3_64(target.file_name().unwrap_or_default().as_encoded_bytes()));
+    let make = |random| {
+        tempfile::Builder::new()
+            .prefix(&name)
+            .rand_bytes(random)
+            .make_in(folder, |path| File::create_new(path))
+    };
+    if File::open(folder.join(&name)).is_ok_and(|left| left.try_lock().is_ok()) {
+        let _ = std::fs::remove_file(folder.join(&name));
+    }
+    make(0).ok().filter(|own| own.as_file().try_lock().is_ok()).map_or_else(|| make(6), Ok)
 }
 
 fn failure(path: &Path, error: io::Error) -> Failure {
