@@ -13,6 +13,15 @@ pub(crate) trait Driver<S: Simd> {
     fn drive<const N: usize>(self, kernel: impl Fn([Wide<S>; N]) -> Wide<S>);
 }
 
+/// Unoptimised, all the kernels in one frame take megabytes of stack, so each gets a frame of its own.
+#[inline(always)]
+fn framed<S: Simd>(_simd: S, work: impl FnOnce()) {
+    #[cfg(unoptimised)]
+    _simd.vectorize(work);
+    #[cfg(not(unoptimised))]
+    work();
+}
+
 /// `_` marks an argument through which no derivative passes.
 macro_rules! partial {
     (_) => {
@@ -44,7 +53,7 @@ macro_rules! primitives {
             #[inline(always)]
             pub(crate) fn with_kernel<S: Simd>(self, $simd: S, driver: impl Driver<S>) {
                 match self {
-                    $(Primitive::$name => driver.drive(#[inline(always)] |[$($arg),+]| $kernel)),+
+                    $(Primitive::$name => framed($simd, #[inline(always)] || driver.drive(#[inline(always)] |[$($arg),+]| $kernel))),+
                 }
             }
 

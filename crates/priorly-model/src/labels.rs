@@ -66,6 +66,16 @@ impl Model {
         }
     }
 
+    /// Gives the last output the labels of the variables of these `names` that have its shape, if they agree.
+    pub fn label_output_like(&mut self, names: &[&str]) {
+        let Some((output, earlier)) = self.outputs.split_last_mut() else { return };
+        let mut alike =
+            earlier.iter().filter(|own| names.contains(&own.name.as_str()) && own.shape == output.shape);
+        if let Some(first) = alike.next().filter(|first| alike.all(|own| own.axes == first.axes)) {
+            output.axes = first.axes.clone();
+        }
+    }
+
     /// The labels that the data were read with.
     pub fn labels(&self) -> &[Arc<Labels>] {
         &self.labels

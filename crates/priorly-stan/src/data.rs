@@ -10,6 +10,7 @@ use priorly_model::{Labels, Tensor};
 pub struct Data {
     entries: BTreeMap<String, Entry>,
     pub(crate) labels: Vec<Arc<Labels>>,
+    pub(crate) columns: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,6 +40,11 @@ impl Data {
     /// Names the elements of each variable whose size is the labels' bound.
     pub fn add_labels(&mut self, labels: Labels) {
         self.labels.push(Arc::new(labels));
+    }
+
+    /// Notes the columns of a table that the data came from, for the message about a variable that is missing.
+    pub fn add_columns(&mut self, names: &[String]) {
+        self.columns.extend_from_slice(names);
     }
 
     /// The labels that have been added.

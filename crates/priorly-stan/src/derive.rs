@@ -3,14 +3,14 @@
 use priorly_model::{Error, Model, Result, Role, Source, Tensor};
 
 use crate::executor::add_derived;
-use crate::{StanProgram, on_large_stack, suggest};
+use crate::{StanProgram, elementwise_formula, on_large_stack, suggest};
 
 fn is_word(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-/// The names in an expression that are not called.
-fn names_in(text: &str) -> impl Iterator<Item = &str> {
+/// The names in an expression that are called, or else the others.
+fn names_in(text: &str, are_called: bool) -> impl Iterator<Item = &str> {
     let words = text.split_inclusive(|own| !is_word(own)).scan(text, |rest, piece| {
         let word = piece.trim_end_matches(|own| !is_word(own));
         let is_called = rest[word.len()..].trim_start().starts_with('(');
@@ -18,8 +18,20 @@ fn names_in(text: &str) -> impl Iterator<Item = &str> {
         Some((word, is_called))
     });
     words
-        .filter(|own| !own.1 && own.0.starts_with(|first: char| first.is_ascii_alphabetic()))
+        .filter(move |own| {
+            own.1 == are_called && own.0.starts_with(|first: char| first.is_ascii_alphabetic())
+        })
         .map(|own| own.0)
+}
+
+/// Whether each element of an expression's value is about the same elements of its `values`, and so has their labels.
+fn keeps_order(text: &str, values: &[Tensor]) -> bool {
+    let is_orderly = |name| {
+        ["sum", "mean", "sd", "min", "max", "softmax"].contains(&name)
+            || (1..=3).any(|count| elementwise_formula(name, count).is_some())
+    };
+    let may_multiply = values.iter().any(|own| own.shape().len() > 1) && text.contains(['*', '/', '\\']);
+    !text.contains(['[', '{', '\'']) && !may_multiply && names_in(text, true).all(is_orderly)
 }
 
 fn declaration(name: &str, value: &Tensor, is_whole: bool) -> String {
@@ -35,7 +47,7 @@ fn declaration(name: &str, value: &Tensor, is_whole: bool) -> String {
 /// Reports `expression` as `name` with each draw. It may use the model's variables and data, where one dimension
 /// makes a vector and two a matrix, and may name elements by their labels.
 pub fn derive(model: &mut Model, name: &str, expression: &str) -> Result<()> {
-    if names_in(name).next() != Some(name) || name.ends_with("__") {
+    if names_in(name, false).next() != Some(name) || name.ends_with("__") {
         return Err(Error::new(format!(
             "`{name}` can't name a variable; use letters, digits and `_`, and start with a letter"
         )));
@@ -44,11 +56,11 @@ pub fn derive(model: &mut Model, name: &str, expression: &str) -> Result<()> {
         Source { name: format!("the expression for `{name}`"), text: model.without_labels(expression) };
     let data = model.data().iter().map(|(name, value)| (name.as_str(), value.clone(), Role::Fixed));
     let (known, mut used): (Vec<_>, Vec<&str>) =
-        (model.variables().chain(data).collect(), names_in(&file.text).collect());
+        (model.variables().chain(data).collect(), names_in(&file.text, false).collect());
     used.sort_unstable();
     used.dedup();
     let (mut declarations, mut values) = (String::new(), Vec::new());
-    for word in used {
+    for &word in &used {
         let (_, value, role) = known.iter().find(|own| own.0 == word).ok_or_else(|| {
             let names: Vec<&str> = known.iter().map(|own| own.0).collect();
             let help =
@@ -70,5 +82,10 @@ pub fn derive(model: &mut Model, name: &str, expression: &str) -> Result<()> {
             }
             _ => error,
         })?;
-    on_large_stack(|| add_derived(&source, &program, model, name, values))
+    let has_labels = keeps_order(&file.text, &values);
+    on_large_stack(|| add_derived(&source, &program, model, name, values))?;
+    if has_labels {
+        model.label_output_like(&used);
+    }
+    Ok(())
 }

@@ -41,7 +41,7 @@ fn an_expression_may_use_labels_vectors_and_data() {
     let quantities = "--derive gap=attack[North]-attack[Hill] --derive net=attack-defence --json";
     let fit = folder
         .run(&format!(
-            "sample teams.stan --data teams.csv --seed 1 --output draws.csv --derive n=N {quantities}"
+            "sample teams.stan --data teams.csv --seed 1 --output draws.csv --derive n=N --derive back=reverse(attack) {quantities}"
         ))
         .json(0);
     let mean = |name: &str| fit["variables"][name]["mean"].as_f64().unwrap();
@@ -50,7 +50,8 @@ fn an_expression_may_use_labels_vectors_and_data() {
         1e-9,
         &[
             ("/variables/gap/mean", mean("attack[North]") - mean("attack[Hill]")),
-            ("/variables/net[1]/mean", mean("attack[East]") - mean("defence[East]")),
+            ("/variables/net[East]/mean", mean("attack[East]") - mean("defence[East]")),
+            ("/variables/back[1]/mean", mean("attack[West]")),
             ("/variables/n/mean", folder.read("teams.csv").lines().count() as f64 - 1.0),
         ],
     );

@@ -53,7 +53,7 @@ fn a_table_gives_one_result_however_it_was_saved() {
     }
     folder
         .write("a.csv", "who,y\nÉire,1.5\n=1+1,1234.25")
-        .write("b.csv", "y,who\n-4,\"Korea, South\"\n2.5,Éire");
+        .write("b.csv", "y,who\n-4,\"Korea, South\"\n2.5,E\u{301}ire");
     assert_eq!(modes(&folder, "--data a.csv --data b.csv --column group=who"), expected);
 }
 
@@ -68,8 +68,9 @@ fn bad_tables_are_named_by_line_and_column() {
         ("group,y\n1,1\n2,1\n3?,2\n", "line 4: `group` is \"3?\""),
         ("group,y\n1,1\n0,2\n", "`group[2]` is 0, but must be at least 1 (in `group` of d.csv)"),
         ("group;y\na;1.234\nb;2\n", "either thousands or decimals"),
-        ("group,y\na,1,5\nb,2,5\n", "there are 3 values, but the header has 2"),
+        ("group,y\na,1,5\nb,2,5\n", "the number of values is 3, but the header has 2"),
         ("group,y\na,1\nTotal,1\n", "labelled \"Total\""),
+        ("group,Yield (t)\na,1\n", "`--column y=COLUMN` takes it from one of: group, Yield (t)"),
         ("group,y,y\na,1,2\n", "two columns called `y`"),
         ("u,v\n1,2\n", "none of the columns that the model needs, which are: group, y"),
     ] {

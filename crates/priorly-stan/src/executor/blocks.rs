@@ -226,7 +226,11 @@ impl<'a> Executor<'a> {
             let is_spare = |given: &&str| {
                 declarations(self.program.block(Block::Data)).all(|(own, _)| own.name != *given)
             };
+            let columns = (!data.columns.is_empty()).then(|| {
+                format!("`--column {name}=COLUMN` takes it from one of: {:.200}", data.columns.join(", "))
+            });
             let missing = Error::new(format!("the data have no `{name}`"))
+                .help(columns)
                 .help(suggest(name, data.names().filter(is_spare)));
             return if declared.size() == 0 { Ok(declared) } else { Err(missing) };
         };

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use priorly_stan::Need;
+use unicode_normalization::UnicodeNormalization;
 
 use super::table::{Row, Table, plain};
 
@@ -30,13 +31,11 @@ pub(super) struct Sheet<'a> {
     pub rows: usize,
 }
 
-/// A label with each run of spaces or control characters as one space.
+/// A label with each run of spaces or control characters as one space, and each accent spelt in one way.
 pub(super) fn tidy(label: &str) -> String {
-    label
-        .split(|own: char| own.is_whitespace() || own.is_control())
-        .filter(|own| !own.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
+    let words =
+        label.split(|own: char| own.is_whitespace() || own.is_control()).filter(|own| !own.is_empty());
+    words.collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 /// The columns that are to fill a variable.

@@ -143,6 +143,7 @@ impl DataSources {
     fn with_tables(&self, needs: &[Need], tables: Vec<Named<'_>>, mut data: Data) -> Result<Data, String> {
         let (asked, mut sheets) = (self.asked(needs), Vec::new());
         for (name, table) in tables {
+            data.add_columns(&table.header);
             sheets.push(Sheet::read(name, table, &asked).map_err(|message| format!("{name}{message}"))?);
         }
         let given =

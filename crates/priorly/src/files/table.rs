@@ -332,7 +332,9 @@ impl<'a> Table<'a> {
                 count if count == expected => Ok(Row { table: self, record, line }),
                 count => {
                     let first = if self.has_header { "header" } else { "first row" };
-                    Err(format!(", line {line}: there are {count} values, but the {first} has {expected}"))
+                    Err(format!(
+                        ", line {line}: the number of values is {count}, but the {first} has {expected}"
+                    ))
                 }
             }
         })
