@@ -29,7 +29,8 @@ SIZES = {"small": 200, "large": 20_000}
 PATIENCE = 0.5
 Work = Callable[[], Any] | None
 LOCATION = "data { int N; vector[N] level; } parameters { real m; real<lower=0> s; } model { level ~ cauchy(m, s); }"
-LABELS = """data { int N; vector[N] level; } parameters { real m; array[N] int<lower=0, upper=1> z; }
+LABELS = """data { int N; vector[N] level; }
+parameters { real<lower=0> m; array[N] int<lower=0, upper=1> z; }
 model { m ~ normal(1, 1); for (n in 1:N) level[n] ~ normal(z[n] ? m : -m, 1); }"""
 
 
