@@ -76,7 +76,7 @@ fn draws_that_were_sorted_split_or_damaged() {
     folder
         .write("cut.csv", ".chain,x,y\n1,2,3\n1,2")
         .run("summary cut.csv")
-        .fails(2, "cut.csv, line 3: there are 2 values");
+        .fails(2, "cut.csv, line 3: the number of values is 2");
     folder
         .write("gap.csv", ".chain,x,y\n1,,3\n")
         .run("summary gap.csv")
