@@ -3,8 +3,9 @@
 //! Its derivative is another recurrence, which runs the other way and is linear in its carries. So
 //! the costly partial derivatives are computed for all steps at once, outside either scan.
 
-use priorly_math::lanes::{multiply_add, repeat, rows, rows_mut};
-use priorly_math::{AlignedLine, Simd, with_lanes, with_simd};
+use priorly_math::lanes::{multiply_add, repeat, repeated, rows, rows_mut};
+use priorly_math::prelude::*;
+use priorly_math::{AlignedLine, with_lanes, with_simd};
 use rustc_hash::FxHashMap;
 
 use crate::derivative::{Adjoint, pull_back};
@@ -154,7 +155,7 @@ impl Scan {
         for count in 0..self.steps {
             let (read, write) = self.direction.rows(count, self.steps);
             for &(line, values) in &streams {
-                lines[line].0 = repeat(&values[read]);
+                lines[line].0 = repeated(simd, &values[read]).to_array();
             }
             run_scalars(simd, code, AlignedLine::lines_mut(&mut lines));
             for (k, (output, carry)) in program.outputs.iter().zip(&mut carried).enumerate() {

@@ -59,6 +59,12 @@ pub fn repeat<const L: usize>(row: &[f64; L]) -> Line {
     line
 }
 
+/// [`repeat`] in a register, for loops: a line that was stored in pieces is slow to load.
+#[inline(always)]
+pub fn repeated<S: Simd, const L: usize>(simd: S, row: &[f64; L]) -> Wide<S> {
+    Wide::from_fn(simd, |i| row[i % L])
+}
+
 /// Views numbers as rows of `L` lanes.
 #[inline(always)]
 pub fn rows<const L: usize>(numbers: &[f64]) -> &[[f64; L]] {

@@ -1,7 +1,8 @@
 //! Dense row-major matrices whose every entry is `L` lanes, so that `L` matrices are treated at once.
 
-use crate::Simd;
-use crate::lanes::{multiply_add, zip};
+use crate::lanes::{multiply_add, repeated, zip};
+use crate::prelude::*;
+use crate::{WIDTH, load, splat};
 
 /// How far apart Stan lets the two halves of a symmetric matrix be.
 const SYMMETRY_TOLERANCE: f64 = 1e-8;
@@ -35,6 +36,53 @@ fn add_multiple<S: Simd, const L: usize>(
     }
 }
 
+/// Sets `total` to a sum of rows, which are `stride` apart in `terms`, times their factors, which are `step` apart.
+/// The sums stay in registers, and whole lines are used however few the lanes are.
+#[inline(always)]
+fn combine<S: Simd, const L: usize>(
+    simd: S,
+    total: &mut [[f64; L]],
+    (factors, step): (&[[f64; L]], usize),
+    (terms, stride): (&[[f64; L]], usize),
+) {
+    const LINES: usize = 4;
+    let count = factors.len().div_ceil(step);
+    let Some(last) = (total.len() * L).checked_sub(WIDTH) else {
+        for (place, total) in total.iter_mut().enumerate() {
+            *total = [0.0; L];
+            for row in 0..count {
+                *total = multiply_add(simd, factors[row * step], terms[row * stride + place], *total);
+            }
+        }
+        return;
+    };
+    let (total, terms) = (total.as_flattened_mut(), terms.as_flattened());
+    for first in (0..total.len()).step_by(LINES * WIDTH) {
+        // Lines that would pass the end overlap instead, and get the same sums twice.
+        let start = |line: usize| last.min(first + line * WIDTH);
+        let mut sums = [splat(simd, 0.0); LINES];
+        for row in 0..count {
+            let (factor, row) =
+                (repeated(simd, &factors[row * step]), &terms[row * stride * L..][..last + WIDTH]);
+            for line in 0..LINES {
+                let terms = row[start(line)..].first_chunk().expect("a line ends within its row");
+                sums[line] = factor.mul_add(load(simd, terms), sums[line]);
+            }
+        }
+        for line in 0..LINES {
+            *total[start(line)..].first_chunk_mut().expect("a line ends within its row") =
+                sums[line].to_array();
+        }
+    }
+}
+
+#[inline(always)]
+fn clear_upper_triangle<const L: usize>(matrix: &mut [[f64; L]], n: usize) {
+    for (i, row) in matrix.chunks_exact_mut(n).enumerate() {
+        row[i + 1..].fill([0.0; L]);
+    }
+}
+
 /// `product` = `left` × `right`, where `left` has `inner` columns.
 #[inline(always)]
 pub fn multiply<S: Simd, const L: usize>(
@@ -49,10 +97,7 @@ pub fn multiply<S: Simd, const L: usize>(
         if columns == 1 {
             out[0] = dot(simd, row, right);
         } else {
-            out.fill([0.0; L]);
-            for (factor, terms) in row.iter().zip(right.chunks_exact(columns)) {
-                add_multiple(simd, out, *factor, terms);
-            }
+            combine(simd, out, (row, 1), (right, columns));
         }
     }
 }
@@ -62,23 +107,24 @@ pub fn multiply<S: Simd, const L: usize>(
 #[inline(always)]
 pub fn cholesky<S: Simd, const L: usize>(simd: S, factor: &mut [[f64; L]], matrix: &[[f64; L]], n: usize) {
     let mut asymmetry = [0.0; L];
-    // Column by column, because the entries below a pivot don't wait for each other.
+    // Each column is found as a row of the transpose, which the upper triangle holds meanwhile.
     for j in 0..n {
-        let (upper, lower) = factor.split_at_mut((j + 1) * n);
-        let pivot_row = &mut upper[j * n..];
-        let known = dot(simd, &pivot_row[..j], &pivot_row[..j]);
-        pivot_row[j] = zip(matrix[j * n + j], known, |a, b| if a > b { (a - b).sqrt() } else { f64::NAN });
-        pivot_row[j + 1..].fill([0.0; L]);
-        let inverse = zip([1.0; L], pivot_row[j], |a, b| a / b);
-        for (row, i) in lower.chunks_exact_mut(n).zip(j + 1..) {
-            let rest = zip(matrix[i * n + j], dot(simd, &row[..j], &pivot_row[..j]), |a, b| a - b);
-            row[j] = zip(rest, inverse, |a, b| a * b);
+        let (above, rest) = factor.split_at_mut(j * n);
+        let (pivot_row, below) = rest.split_at_mut(n);
+        let (known, column) = pivot_row.split_at_mut(j);
+        combine(simd, column, (known, 1), (&above[j..], n));
+        column[0] = zip(matrix[j * n + j], column[0], |a, b| if a > b { (a - b).sqrt() } else { f64::NAN });
+        let inverse = zip([1.0; L], column[0], |a, b| a / b);
+        for ((row, entry), i) in below.chunks_exact_mut(n).zip(&mut column[1..]).zip(j + 1..) {
+            *entry = zip(zip(matrix[i * n + j], *entry, |a, b| a - b), inverse, |a, b| a * b);
+            row[j] = *entry;
             let gap = zip(matrix[i * n + j], matrix[j * n + i], |a, b| {
                 (a - b).abs() - SYMMETRY_TOLERANCE * a.abs()
             });
             asymmetry = zip(asymmetry, gap, |worst, gap| if gap > worst { gap } else { worst });
         }
     }
+    clear_upper_triangle(factor, n);
     let last = &mut factor[n * n - 1];
     *last = zip(*last, asymmetry, |entry, gap| if gap > SYMMETRY_TOLERANCE { f64::NAN } else { entry });
 }
@@ -92,20 +138,23 @@ pub fn cholesky_adjoint<S: Simd, const L: usize>(
     factor: &[[f64; L]],
     n: usize,
 ) {
+    // What is finished is held as a symmetric matrix, with its diagonal doubled.
     for j in (0..n).rev() {
-        let (upper, lower) = adjoint.split_at_mut((j + 1) * n);
-        let (pivot_adjoint, pivot_row) = (&mut upper[j * n..], &factor[j * n..][..=j]);
-        let inverse = zip([1.0; L], pivot_row[j], |a, b| a / b);
-        for (row_adjoint, i) in lower.chunks_exact_mut(n).zip(j + 1..) {
-            row_adjoint[j] = zip(row_adjoint[j], inverse, |a, b| a * b);
-            let pull = zip([0.0; L], row_adjoint[j], |a, b| a - b);
-            add_multiple(simd, &mut pivot_adjoint[..=j], pull, &factor[i * n..][..=j]);
-            add_multiple(simd, &mut row_adjoint[..j], pull, &pivot_row[..j]);
+        let (above, below) = adjoint.split_at_mut((j + 1) * n);
+        let (pivot, pulls) = above[j * n + j..].split_first_mut().expect("a row reaches the diagonal");
+        let column = factor.get((j + 1) * n + j..).unwrap_or_default();
+        combine(simd, pulls, (column, n), (below.get(j + 1..).unwrap_or_default(), n));
+        let (inverse, mut pivot_pull) = (zip([1.0; L], factor[j * n + j], |a, b| a / b), [0.0; L]);
+        for (i, pull) in pulls.iter_mut().enumerate() {
+            *pull = zip(zip(below[i * n + j], *pull, |a, b| a - b), inverse, |a, b| a * b);
+            below[i * n + j] = *pull;
+            pivot_pull = multiply_add(simd, *pull, column[i * n], pivot_pull);
         }
-        pivot_adjoint[j] = zip(pivot_adjoint[j], inverse, |a, b| 0.5 * a * b);
-        let pull = zip([-2.0; L], pivot_adjoint[j], |a, b| a * b);
-        add_multiple(simd, &mut pivot_adjoint[..j], pull, &pivot_row[..j]);
-        pivot_adjoint[j + 1..].fill([0.0; L]);
+        *pivot = zip(zip(*pivot, pivot_pull, |a, b| a - b), inverse, |a, b| a * b);
+    }
+    clear_upper_triangle(adjoint, n);
+    for pivot in adjoint.iter_mut().step_by(n + 1) {
+        *pivot = zip([0.5; L], *pivot, |a, b| a * b);
     }
 }
 
