@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::expr::{Expr, Id, Op};
 use crate::primitive::Primitive;
+use crate::range::Range;
 use crate::scan::{Direction, Scan};
 use crate::walk::{Substitution, depends_on, ordered};
 
@@ -56,7 +57,7 @@ pub(crate) fn solve(carries: &[Carry], direction: Direction) -> Option<Solved> {
                 total = (slope.number() == Some(1.0)).then(|| &only.start + offset.repeat(steps).sum());
                 vec![Scan::affine(&only.start, &slope, &offset.repeat(steps), direction)]
             }
-            _ => Scan::general(&group, direction)?,
+            _ => affine_on_another_scale(&group, direction).or_else(|| Scan::general(&group, direction))?,
         };
         for (&i, sequence) in members.iter().zip(&sequences) {
             bindings.push((carries[i].symbol.clone(), direction.received(sequence)));
@@ -97,6 +98,33 @@ fn cycles_in_order(carries: &[Carry]) -> Vec<(Vec<usize>, bool)> {
         .map(|group| (needs[group[0]][group[0]], group))
         .map(|(cycle, group)| (group, cycle))
         .collect()
+}
+
+/// The sequence of a lone carry whose square or logarithm is affine, as when a scale is kept for a variance.
+/// The roots or exponentials are then taken for all steps at once.
+fn affine_on_another_scale(group: &[Carry], direction: Direction) -> Option<Vec<Expr>> {
+    let [Carry { symbol, start, next }] = group else { return None };
+    let (&Op::Map(outer), [inner]) = (next.op(), next.args()) else { return None };
+    let (inverse, range) = match outer {
+        Primitive::Sqrt => (Primitive::Square, Range::new(0.0, f64::MAX)),
+        Primitive::Exp => (Primitive::Log, Range::REAL),
+        _ => return None,
+    };
+    let inverts = |expr: &&Expr| {
+        let product = expr.applies(Primitive::Mul).filter(|_| inverse == Primitive::Square);
+        expr.applies(inverse).or(product).is_some_and(|args| args.iter().all(|arg| arg.is(symbol)))
+    };
+    let (carried, inner) = (Expr::symbol_in(symbol.len(), range), std::slice::from_ref(inner));
+    let uses = ordered(inner).into_iter().filter(inverts);
+    let inner = Substitution::of(uses.map(|own| (own, &carried))).apply(&inner[0]);
+    // The root of a negative number must spoil all the steps after it too.
+    let is_defined = outer == Primitive::Exp || inner.range().low >= 0.0;
+    if !is_defined || depends_on(std::slice::from_ref(&inner), std::slice::from_ref(symbol))[0] {
+        return None;
+    }
+    let (slope, offset) = affine(&inner, &carried)?;
+    let inside = Scan::affine(&Expr::map(inverse, &[start]), &slope, &offset.repeat(symbol.len()), direction);
+    Some(vec![direction.sequence(start, &Expr::map(outer, &[&direction.handed_on(&inside)]))])
 }
 
 /// Writes `next` as slope × `symbol` + offset, if it has that form.

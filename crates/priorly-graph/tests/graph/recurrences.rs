@@ -39,6 +39,29 @@ fn linear_recurrences() {
 }
 
 #[test]
+fn recurrences_that_are_linear_in_a_square_or_a_logarithm() {
+    agrees_with_unrolling(|[x, y], row, scalar| {
+        [(row.square() + 0.4 * x.square() + 0.3 * (x * x)).sqrt(), (0.5 * scalar.tanh() * y.ln() - row).exp()]
+    });
+}
+
+#[test]
+fn recurrences_that_only_look_so() {
+    agrees_with_unrolling(|[x, y], row, _| {
+        [(row.exp() + 0.4 * x.square() + 0.1 * x.abs()).sqrt(), (y.ln() * y * 0.1 - row).exp()]
+    });
+}
+
+#[test]
+fn the_root_of_a_negative_number_spoils_the_steps_after_it() {
+    let (symbol, start) = (Expr::symbol(3), Expr::symbol(1));
+    let next = (symbol.square() + Expr::from([-5.0, 9.0, 1.0])).sqrt();
+    let last = solve_recurrence(&[Carry { symbol, start: start.clone(), next }]).unwrap().finals.remove(0);
+    assert!(at(&last, std::slice::from_ref(&start), &[1.0])[0].is_nan());
+    assert!((at(&last, &[start], &[3.0])[0] - 14f64.sqrt()).abs() < 1e-14);
+}
+
+#[test]
 fn a_second_order_recurrence() {
     agrees_with_unrolling(|[x, y], row, scalar| [0.5 * scalar * x - 0.3 * y + row, x.clone()]);
 }
