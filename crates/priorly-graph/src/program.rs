@@ -15,10 +15,10 @@ use crate::schedule::schedule;
 
 /// Vector operations run over this many rows at a time, so that what they pass to each other stays
 /// in the first-level cache. It is the same for every lane count, which fixes the order of all sums.
-pub(crate) const BLOCK_ROWS: usize = 128;
+pub(crate) const BLOCK_ROWS: usize = 256;
 
 /// A thread takes at least this many rows of a stage at a time.
-const FEWEST_SHARD_ROWS: usize = 128 * BLOCK_ROWS;
+const FEWEST_SHARD_ROWS: usize = 64 * BLOCK_ROWS;
 
 /// Expressions compiled for an [`Evaluator`](crate::Evaluator). It never changes, so threads can share it.
 pub struct Program {

@@ -10,8 +10,8 @@ use crate::expr::Reduction;
 use crate::program::{BLOCK_ROWS, Place};
 
 /// A block's product of factors between this and its inverse can neither overflow nor underflow.
-const LARGEST_FACTOR: f64 = 1e18;
-const _: () = assert!(BLOCK_ROWS / WIDTH * 18 < 300);
+const LARGEST_FACTOR: f64 = 1e9;
+const _: () = assert!(BLOCK_ROWS / WIDTH * 9 < 300);
 
 /// One line from each tile of a block, with `padding` in place of the rows beyond the last.
 #[derive(Clone, Copy)]
