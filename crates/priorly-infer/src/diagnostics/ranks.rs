@@ -1,7 +1,12 @@
 //! Replaces draws by the normal scores of their ranks, with ties given their mean rank.
 
-use priorly_math::normal;
+use std::hint::select_unpredictable;
+
+use priorly_math::lanes::zip;
+use priorly_math::{WIDTH, normal};
 use rayon::prelude::*;
+
+const DIGIT_BITS: usize = 11;
 
 /// The normal score of every whole and half rank, for the draws of split chains.
 pub(super) struct Scores(Vec<f64>);
@@ -20,45 +25,69 @@ impl Scores {
 
     /// The score of each draw, given the draws in rising order with their positions.
     pub(super) fn of(&self, ordered: &[(f64, u32)]) -> Vec<f64> {
-        let (mut scores, mut rank) = (vec![0.0; ordered.len()], 0);
-        for ties in ordered.chunk_by(|a, b| a.0 == b.0) {
-            let score = self.0[2 * rank + ties.len() - 1];
-            ties.iter().for_each(|&(_, position)| scores[position as usize] = score);
-            rank += ties.len();
+        // Ties come at random, so their ends are found without branching.
+        let (mut firsts, mut first) = (vec![0; ordered.len()], 0);
+        for (rank, (own, pair)) in (1..).zip(firsts[1..].iter_mut().zip(ordered.windows(2))) {
+            first = select_unpredictable(pair[0].0 == pair[1].0, first, rank);
+            *own = first;
+        }
+        let (mut scores, mut last, mut above) = (vec![0.0; ordered.len()], 0, u32::MAX);
+        for (rank, (&(_, position), &first)) in ordered.iter().zip(&firsts).enumerate().rev() {
+            (last, above) = (select_unpredictable(first == above, last, rank), first);
+            scores[position as usize] = self.0[first as usize + last];
         }
         scores
     }
 }
 
 /// The values in rising order, each with its position. None is NaN.
+///
+/// A radix sort on where each lies in their range is three times as fast as comparing, and leaves few out of order.
 pub(super) fn ordered(values: &[f64]) -> Vec<(f64, u32)> {
-    // Plain integers sort fastest, so a position takes the place of each value's last bits.
-    let mask = values.len().next_power_of_two() as u64 - 1;
-    let sortable = |value: f64| value.to_bits() ^ ((value.to_bits() as i64 >> 63) as u64 | 1 << 63);
-    let mut keys: Vec<u64> = values
-        .iter()
-        .enumerate()
-        .map(|(position, &value)| sortable(value) & !mask | position as u64)
-        .collect();
-    keys.sort_unstable();
-    let mut pairs: Vec<(f64, u32)> =
-        keys.into_iter().map(|key| (values[(key & mask) as usize], (key & mask) as u32)).collect();
-    if !pairs.is_sorted_by(|a, b| a.0 <= b.0) {
-        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (least, most) = extremes(values);
+    let scale = ((1 << (2 * DIGIT_BITS)) - 1) as f64 / (most - least);
+    // Adding 2^52 leaves a whole number in the low bits. If the range is not finite, all keys are equal.
+    let key = |value: f64| match scale.is_normal() {
+        true => ((value - least) * scale + (1u64 << 52) as f64).to_bits() as u32,
+        false => 0,
+    };
+    let digit = |key: u32, place: usize| (key >> (place * DIGIT_BITS)) as usize % (1 << DIGIT_BITS);
+    let (keys, mut starts) =
+        (values.iter().map(|&own| key(own)).collect::<Vec<_>>(), [[0u32; 2]; 1 << DIGIT_BITS]);
+    for &key in &keys {
+        (0..2).for_each(|place| starts[digit(key, place)][place] += 1);
+    }
+    starts.iter_mut().fold([0, 0], |before, own| {
+        let counts = std::mem::replace(own, before);
+        [before[0] + counts[0], before[1] + counts[1]]
+    });
+    let mut next = |key: u32, place: usize| {
+        let start = &mut starts[digit(key, place)][place];
+        std::mem::replace(start, *start + 1) as usize
+    };
+    let (mut halfway, mut pairs) = (vec![0; values.len()], vec![(0.0, 0); values.len()]);
+    (0..).zip(&keys).for_each(|(position, &key)| halfway[next(key, 0)] = position);
+    for position in halfway {
+        pairs[next(keys[position as usize], 1)] = (values[position as usize], position);
+    }
+
+    let mut done = 0;
+    while let Some(fault) = pairs[done..].windows(2).position(|pair| pair[0].0 > pair[1].0) {
+        let (at, shared) = (done + fault, key(pairs[done + fault].0));
+        let is_shared = |own: &&(f64, u32)| key(own.0) == shared;
+        let first = at - pairs[..at].iter().rev().take_while(is_shared).count();
+        done = at + pairs[at..].iter().take_while(is_shared).count();
+        pairs[first..done].sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     }
     pairs
 }
 
-/// The distances of ordered values from `centre`, in rising order, by merging the two sides.
-pub(super) fn folded(ordered: &[(f64, u32)], centre: f64) -> Vec<(f64, u32)> {
-    let (mut low, mut high) = (0, ordered.len() - 1);
-    let mut distances = vec![(0.0, 0); ordered.len()];
-    for slot in distances.iter_mut().rev() {
-        let (left, right) = ((ordered[low].0 - centre).abs(), (ordered[high].0 - centre).abs());
-        let takes_left = left >= right;
-        *slot = (left.max(right), ordered[if takes_left { low } else { high }].1);
-        low += usize::from(takes_left);
-        high = high.wrapping_sub(usize::from(!takes_left));
+fn extremes(values: &[f64]) -> (f64, f64) {
+    #[inline(always)]
+    fn fold(values: &[f64], pick: impl Fn(f64, f64) -> f64 + Copy) -> f64 {
+        let (lines, rest) = values.as_chunks::<WIDTH>();
+        let line = lines.iter().fold([values[0]; WIDTH], |best, line| zip(best, *line, pick));
+        line.iter().chain(rest).copied().fold(values[0], pick)
     }
-    distances
+    (fold(values, |a, b| if a < b { a } else { b }), fold(values, |a, b| if a > b { a } else { b }))
 }

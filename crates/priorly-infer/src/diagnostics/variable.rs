@@ -150,7 +150,9 @@ impl VariableSummary {
         let ordered = if split.len() == values.len() { ordered } else { ranks::ordered(&split) };
         let bulk = Chains::new(&scores.of(&ordered), half);
         let centre = ordered[(split.len() - 1) / 2].0.midpoint(ordered[split.len() / 2].0);
-        let spread = Chains::new(&scores.of(&ranks::folded(&ordered, centre)), half);
+        drop(ordered);
+        let folded = ranks::ordered(&split.iter().map(|value| (value - centre).abs()).collect::<Vec<_>>());
+        let spread = Chains::new(&scores.of(&folded), half);
         (self.rhat, self.ess_bulk) = (bulk.rhat().max(spread.rhat()), bulk.effective_size());
         self.rhat_ess = self.ess_bulk.min(spread.effective_size());
         let below = |limit: f64| {

@@ -15,7 +15,7 @@ use parquet::schema::types::Type;
 use priorly_graph::Failure;
 use priorly_infer::Draws;
 
-use super::write_draws::push_number;
+use super::write_draws::push_numbers;
 
 pub(super) fn is_named(path: &Path) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case("parquet"))
@@ -36,8 +36,8 @@ pub(super) fn as_csv(bytes: Vec<u8>) -> Result<String, Failure> {
                 match field {
                     Field::Null => text.extend(b"NA"),
                     Field::Str(own) => text.extend(own.as_bytes()),
-                    Field::Float(own) => push_number(&mut text, f64::from(*own)),
-                    Field::Double(own) => push_number(&mut text, *own),
+                    Field::Float(own) => push_numbers(&mut text, &[f64::from(*own)]),
+                    Field::Double(own) => push_numbers(&mut text, &[*own]),
                     other => text.extend(other.to_string().as_bytes()),
                 }
                 table.write_field(&text)?;

@@ -10,7 +10,7 @@ use priorly_model::{Column, split_element};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::write_draws::push_number;
+use super::write_draws::push_numbers;
 use crate::error::Error;
 
 /// The release whose layout is followed.
@@ -63,11 +63,8 @@ pub fn write_stan_csv(folder: &Path, name: &str, fit: &Fit, settings: &Settings)
         );
         let mut text = text.into_bytes();
         for (draw, row) in (chain * len..).zip(rows.chunks(order.len())) {
-            for &value in statistics.iter().map(|column| &column[draw]).chain(row) {
-                push_number(&mut text, value);
-                text.push(b',');
-            }
-            text.pop();
+            let line: Vec<f64> = statistics.iter().map(|column| &column[draw]).chain(row).copied().collect();
+            push_numbers(&mut text, &line);
             text.push(b'\n');
         }
         let [warming, sampling] = fit.durations.map(|own| own.as_secs_f64());

@@ -16,6 +16,8 @@ use crate::error::Error;
 
 /// About how many numbers one thread turns into text at a time.
 const PIECE_NUMBERS: usize = 4096;
+/// The most bytes that a number and its comma take.
+const LONGEST_NUMBER: usize = 25;
 /// Up to here, every whole number is exact.
 const EXACT_INTEGERS: f64 = 9007199254740992.0;
 
@@ -156,7 +158,7 @@ impl Sink for DrawsFile {
             );
         }
         // A few pieces at a time, so that their text stays in the cache, and the last few are written meanwhile.
-        let together = 3 * rayon::current_num_threads();
+        let together = 2 * rayon::current_num_threads();
         self.pieces.resize_with(2 * together, Vec::new);
         let ((mut ready, mut next), mut filled) = (self.pieces.split_at_mut(together), 0);
         for jobs in jobs.chunks(together).chain([&[][..]]) {
@@ -188,21 +190,34 @@ pub(super) fn unguard_cells(name: &str) -> String {
 
 fn format_rows(text: &mut Vec<u8>, chain: usize, first: usize, rows: &[f64], width: usize) {
     text.clear();
+    text.reserve(rows.len() / width * (width + 2) * LONGEST_NUMBER);
+    let mut integers = itoa::Buffer::new();
     for (iteration, row) in (first..).zip(rows.chunks(width)) {
-        push_number(text, chain as f64);
-        for &value in [iteration as f64].iter().chain(row) {
+        for number in [chain, iteration] {
+            text.extend_from_slice(integers.format(number).as_bytes());
             text.push(b',');
-            push_number(text, value);
         }
+        push_numbers(text, row);
         text.push(b'\n');
     }
 }
 
-#[inline]
-pub(super) fn push_number(text: &mut Vec<u8>, value: f64) {
-    let (mut integers, mut reals) = (itoa::Buffer::new(), zmij::Buffer::new());
-    let is_whole = (value as i64 as f64).to_bits() == value.to_bits() && value.abs() <= EXACT_INTEGERS;
-    text.extend_from_slice(
-        if is_whole { integers.format(value as i64) } else { reals.format(value) }.as_bytes(),
-    );
+/// Adds one or more numbers, with commas between them.
+pub(super) fn push_numbers(text: &mut Vec<u8>, values: &[f64]) {
+    // Digits that were only just stored are slow to copy, so several numbers are formatted first.
+    const TOGETHER: usize = 8;
+    let mut buffers: [_; TOGETHER] = std::array::from_fn(|_| (itoa::Buffer::new(), zmij::Buffer::new()));
+    for values in values.chunks(TOGETHER) {
+        let mut words = [""; TOGETHER];
+        for ((word, (integers, reals)), &value) in words.iter_mut().zip(&mut buffers).zip(values) {
+            let is_whole =
+                (value as i64 as f64).to_bits() == value.to_bits() && value.abs() <= EXACT_INTEGERS;
+            *word = if is_whole { integers.format(value as i64) } else { reals.format(value) };
+        }
+        for word in &words[..values.len()] {
+            text.extend_from_slice(word.as_bytes());
+            text.push(b',');
+        }
+    }
+    text.pop();
 }
