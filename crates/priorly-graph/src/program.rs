@@ -95,9 +95,9 @@ impl Program {
 pub(crate) enum Place {
     /// A line that repeats the scalar's lanes.
     Scalar(usize),
-    /// The first tile of a vector that is kept whole.
+    /// The first row of a vector that is kept whole, which may be a slice of another.
     Whole(usize),
-    /// The first tile of a vector's current block, which is all that is kept of it.
+    /// The first row of a vector's current block, which is all that is kept of it.
     Block(usize),
 }
 
@@ -162,7 +162,7 @@ pub(crate) enum Task {
     Gather {
         to: Place,
         from: Stored,
-        rows: Rows,
+        rows: Indices,
     },
     Scatter {
         to: Stored,

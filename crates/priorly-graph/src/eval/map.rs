@@ -8,10 +8,10 @@ use crate::expr::Expr;
 use crate::primitive::{Driver, Primitive};
 use crate::program::{Place, ScalarOp};
 
-/// Applies a kernel to `count` lines. Each argument is a first line and a stride, which is 0 for a scalar.
+/// Applies a kernel to `count` lines. Each argument is its first number and a stride, which is 0 for a scalar.
 struct OverLines<'a, S> {
     simd: S,
-    memory: &'a mut [Line],
+    memory: &'a mut [f64],
     count: usize,
     to: usize,
     args: [(usize, usize); 3],
@@ -22,19 +22,19 @@ impl<S: Simd> Driver<S> for OverLines<'_, S> {
     #[allow(unsafe_code, reason = "a result may replace its argument, which slices can't express")]
     fn drive<const N: usize>(self, kernel: impl Fn([Wide<S>; N]) -> Wide<S>) {
         let OverLines { simd, memory, count, to, args } = self;
-        assert!(to + count <= memory.len());
-        assert!(
-            args[..N].iter().all(|&(first, stride)| first + stride * count.saturating_sub(1) < memory.len())
-        );
+        let fits = |&(first, stride): &(usize, usize)| {
+            first + stride * count.saturating_sub(1) + WIDTH <= memory.len()
+        };
+        assert!(fits(&(to, WIDTH)) && args[..N].iter().all(fits));
         let base = memory.as_mut_ptr();
         for i in 0..count {
             let mut values = [splat(simd, 0.0); N];
             for (value, (first, stride)) in values.iter_mut().zip(args) {
                 // SAFETY: the line is inside `memory`, by the assertion above, and is read before any write.
-                *value = load(simd, unsafe { &*base.add(first + stride * i) });
+                *value = load(simd, unsafe { &*base.add(first + stride * i).cast::<Line>() });
             }
             // SAFETY: the line is inside `memory`, by the assertion above, and no reference to it is alive.
-            unsafe { base.add(to + i).write(kernel(values).to_array()) };
+            unsafe { base.add(to + WIDTH * i).cast::<Line>().write(kernel(values).to_array()) };
         }
     }
 }
@@ -42,7 +42,7 @@ impl<S: Simd> Driver<S> for OverLines<'_, S> {
 fn run_lines(
     primitive: Primitive,
     level: Level,
-    memory: &mut [Line],
+    memory: &mut [f64],
     count: usize,
     to: usize,
     args: [(usize, usize); 3],
@@ -57,16 +57,18 @@ pub(super) fn run_block(
     args: &[Place; 3],
     layout: Layout,
     block: &Block,
-    memory: &mut [Line],
+    memory: &mut [f64],
 ) {
-    let locate = |arg: Place| (layout.line(arg, block), usize::from(!matches!(arg, Place::Scalar(_))));
+    let locate = |arg: Place| {
+        (layout.block_start(arg, block), if matches!(arg, Place::Scalar(_)) { 0 } else { WIDTH })
+    };
     let count = (block.rows.len() * layout.lanes).div_ceil(WIDTH);
     run_lines(
         primitive,
         layout.level,
         memory,
         count,
-        layout.line(to, block),
+        layout.block_start(to, block),
         [locate(args[0]), locate(args[1]), locate(args[2])],
     );
 }
@@ -110,7 +112,7 @@ pub(crate) fn fold(primitive: Primitive, args: &[&Expr]) -> Expr {
     let len = values.iter().map(|values| values.len()).max().unwrap_or(1);
     if len == 1 {
         let mut lines = values.map(|values| [values[0]; WIDTH]);
-        run_lines(primitive, level, &mut lines, 1, 0, [(0, 0), (1, 0), (2, 0)]);
+        run_lines(primitive, level, lines.as_flattened_mut(), 1, 0, [0, 1, 2].map(|i| (i * WIDTH, 0)));
         return Expr::from(lines[0][0]);
     }
     let mut lines = [[0.0; WIDTH]; 3 * CHUNK_LINES];
@@ -127,10 +129,10 @@ pub(crate) fn fold(primitive: Primitive, args: &[&Expr]) -> Expr {
         run_lines(
             primitive,
             level,
-            &mut lines,
+            lines.as_flattened_mut(),
             rows.len().div_ceil(WIDTH),
             0,
-            [0, 1, 2].map(|i| (i * CHUNK_LINES, 1)),
+            [0, 1, 2].map(|i| (i * CHUNK_LINES * WIDTH, WIDTH)),
         );
         results.extend_from_slice(&lines.as_flattened()[..rows.len()]);
     }

@@ -48,44 +48,47 @@ struct Block {
     is_last: bool,
 }
 
+/// Its positions count numbers, since a slice of a vector may start within a line.
 impl Layout {
-    /// The line at which `place` starts.
     fn start(self, place: Place) -> usize {
         match place {
-            Place::Scalar(line) => line,
-            Place::Whole(tile) | Place::Block(tile) => self.scalars + tile * self.lanes,
+            Place::Scalar(line) => line * WIDTH,
+            Place::Whole(row) | Place::Block(row) => self.scalars * WIDTH + row * self.lanes,
         }
     }
 
-    /// The line at which `block`'s rows of `place` start.
-    fn line(self, place: Place, block: &Block) -> usize {
-        let skipped =
-            if matches!(place, Place::Whole(_)) { block.rows.start / WIDTH * self.lanes } else { 0 };
-        self.start(place) + skipped
+    /// Where `block`'s rows of `place` start.
+    fn block_start(self, place: Place, block: &Block) -> usize {
+        self.start(place) + if matches!(place, Place::Whole(_)) { block.rows.start * self.lanes } else { 0 }
     }
 
-    /// The lines of `block`'s rows of a vector, to the end of their last tile.
+    /// `block`'s rows of a vector, to the end of their last tile.
     fn tiles(self, place: Place, block: &Block) -> Range<usize> {
-        let start = self.line(place, block);
-        start..start + block.rows.len().div_ceil(WIDTH) * self.lanes
+        let start = self.block_start(place, block);
+        start..start + block.rows.len().next_multiple_of(WIDTH) * self.lanes
     }
 
-    /// The lines of the first `len` rows of `place`.
+    /// The first `len` rows of `place`, to the end of their last line.
     fn lines(self, place: Place, len: usize) -> Range<usize> {
-        self.start(place)..self.start(place) + (len * self.lanes).div_ceil(WIDTH)
+        self.start(place)..self.start(place) + (len * self.lanes).next_multiple_of(WIDTH)
     }
 
-    /// The numbers of a stored value.
+    /// Just the numbers of a stored value.
     fn numbers(self, stored: Stored) -> Range<usize> {
-        let start = self.start(stored.place) * WIDTH;
-        start..start + stored.len * self.lanes
+        self.start(stored.place)..self.start(stored.place) + stored.len * self.lanes
     }
 }
 
-/// Two ranges of lines, which the schedule keeps apart.
-fn apart(memory: &mut [Line], to: Range<usize>, from: Range<usize>) -> (&mut [Line], &[Line]) {
+/// The lines in two ranges, which the schedule keeps apart.
+fn apart(memory: &mut [f64], to: Range<usize>, from: Range<usize>) -> (&mut [Line], &[Line]) {
     let [to, from] = memory.get_disjoint_mut([to, from]).expect("a result doesn't overlap its argument");
-    (to, from)
+    (rows_mut(to), rows(from))
+}
+
+/// Stores one row as a scalar.
+#[inline(always)]
+fn set_scalar<const L: usize>(memory: &mut [f64], start: usize, row: [f64; L]) {
+    rows_mut(&mut memory[start..])[0] = repeat(&row);
 }
 
 impl Evaluator {
@@ -115,6 +118,7 @@ impl Evaluator {
     }
 
     /// Gives a lane its point: the values of all the inputs, end to end.
+    #[inline]
     pub fn set_point(&mut self, lane: usize, point: &[f64]) {
         self.set_inputs(0..self.program.inputs.len(), lane, point);
     }
@@ -146,7 +150,8 @@ impl Evaluator {
     /// The first row of one output, in one lane.
     #[inline]
     pub fn scalar(&self, index: usize, lane: usize) -> f64 {
-        self.memory[self.layout.start(self.program.outputs[index].place)].0[lane]
+        AlignedLine::lines(&self.memory).as_flattened()
+            [self.layout.start(self.program.outputs[index].place) + lane]
     }
 
     /// Copies a lane's `outputs` to `to`, end to end.
@@ -164,18 +169,20 @@ impl Evaluator {
     pub fn run(&mut self) -> Result<(), Failure> {
         let layout = self.layout;
         for step in &self.program.steps {
-            let memory = AlignedLine::lines_mut(&mut self.memory);
+            let memory = AlignedLine::lines_mut(&mut self.memory).as_flattened_mut();
             match step {
-                Step::Scalars(code) => with_simd!(layout.level, simd => run_scalars(simd, code, memory)),
+                Step::Scalars(code) => {
+                    with_simd!(layout.level, simd => run_scalars(simd, code, rows_mut(memory)))
+                }
                 &Step::Pick { to, from, row } => with_lanes!(layout.lanes, L => {
-                    memory[layout.start(to)] = repeat(&rows::<L>(memory[layout.start(from)..].as_flattened())[row]);
+                    set_scalar(memory, layout.start(to), rows::<L>(&memory[layout.start(from)..])[row]);
                 }),
                 &Step::Deposit { to, row, from } => with_lanes!(layout.lanes, L => {
-                    let term = rows::<L>(&memory[layout.start(from)])[0];
-                    let total = &mut rows_mut::<L>(memory[layout.start(to)..].as_flattened_mut())[row];
+                    let term = rows::<L>(&memory[layout.start(from)..])[0];
+                    let total = &mut rows_mut::<L>(&mut memory[layout.start(to)..])[row];
                     *total = zip(*total, term, |a, b| a + b);
                 }),
-                Step::Clear(stored) => memory[layout.lines(stored.place, stored.len)].fill([0.0; WIDTH]),
+                Step::Clear(stored) => memory[layout.lines(stored.place, stored.len)].fill(0.0),
                 Step::Blocks { rows, tasks } => match self.program.shard_rows(*rows, tasks) {
                     Some(shard) => shards::run(tasks, *rows, shard, layout, memory),
                     None => run_blocks(tasks, 0..*rows, layout, memory),
@@ -189,7 +196,7 @@ impl Evaluator {
     }
 }
 
-fn run_blocks(tasks: &[Task], rows: Range<usize>, layout: Layout, memory: &mut [Line]) {
+fn run_blocks(tasks: &[Task], rows: Range<usize>, layout: Layout, memory: &mut [f64]) {
     for start in rows.clone().step_by(BLOCK_ROWS) {
         let end = (start + BLOCK_ROWS).min(rows.end);
         let block = Block { rows: start..end, is_first: start == rows.start, is_last: end == rows.end };
@@ -198,15 +205,15 @@ fn run_blocks(tasks: &[Task], rows: Range<usize>, layout: Layout, memory: &mut [
 }
 
 #[inline(always)]
-fn run_task(task: &Task, layout: Layout, block: &Block, memory: &mut [Line]) {
+fn run_task(task: &Task, layout: Layout, block: &Block, memory: &mut [f64]) {
     match task {
         Task::Map { primitive, to, args } => map::run_block(*primitive, *to, args, layout, block, memory),
         Task::Spread { to, data } => {
-            moves::spread(layout, &mut memory[layout.tiles(*to, block)], &data[block.rows.clone()])
+            moves::spread(layout, rows_mut(&mut memory[layout.tiles(*to, block)]), &data[block.rows.clone()])
         }
         Task::Gather { to, from, rows } => {
             let (to, from) = apart(memory, layout.tiles(*to, block), layout.lines(from.place, from.len));
-            moves::gather(layout, to, from, rows, block.rows.clone());
+            moves::gather(layout, to, from, &rows[block.rows.clone()]);
         }
         Task::Scatter { to, from, rows } => {
             let (to, from) = apart(memory, layout.lines(to.place, to.len), layout.tiles(*from, block));
@@ -239,11 +246,11 @@ fn run_opaque(
     to: Stored,
     args: &[Stored],
     layout: Layout,
-    memory: &mut [Line],
+    memory: &mut [f64],
     rngs: &mut [Rng],
 ) -> Result<(), Failure> {
     let range = layout.numbers(to);
-    let (before, rest) = memory.as_flattened_mut().split_at_mut(range.start);
+    let (before, rest) = memory.split_at_mut(range.start);
     let (result, after) = rest.split_at_mut(range.len());
     let view = |arg: &Stored| match layout.numbers(*arg) {
         own if own.end <= range.start => &before[own],
@@ -251,8 +258,8 @@ fn run_opaque(
     };
     let args: Vec<&[f64]> = args.iter().map(view).collect();
     function.evaluate(Call { level: layout.level, lanes: layout.lanes, args: &args, result, rngs })?;
-    if let Place::Scalar(line) = to.place {
-        with_lanes!(layout.lanes, L => memory[line] = repeat(&rows::<L>(&memory[line])[0]));
+    if let Place::Scalar(_) = to.place {
+        with_lanes!(layout.lanes, L => set_scalar(memory, range.start, rows::<L>(&memory[range])[0]));
     }
     Ok(())
 }

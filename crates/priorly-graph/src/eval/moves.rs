@@ -30,22 +30,13 @@ fn spread_tiles<S: Simd, const L: usize>(simd: S, to: &mut [Line], data: &[f64])
     }
 }
 
-pub(super) fn gather(layout: Layout, to: &mut [Line], from: &[Line], which: &Rows, block: Range<usize>) {
-    let (to, from, lanes) = (to.as_flattened_mut(), from.as_flattened(), layout.lanes);
-    match which {
-        Rows::From(first) => {
-            to[..block.len() * lanes]
-                .copy_from_slice(&from[(first + block.start) * lanes..(first + block.end) * lanes]);
+pub(super) fn gather(layout: Layout, to: &mut [Line], from: &[Line], indices: &[u32]) {
+    with_lanes!(layout.lanes, L => with_simd!(layout.level, _ => {
+        let from = rows::<L>(from.as_flattened());
+        for (row, &index) in rows_mut::<L>(to.as_flattened_mut()).iter_mut().zip(indices) {
+            *row = from[index as usize];
         }
-        Rows::Listed(indices) | Rows::Runs(indices) => {
-            with_lanes!(lanes, L => with_simd!(layout.level, _ => {
-                let from = rows::<L>(from);
-                for (row, &index) in rows_mut::<L>(to).iter_mut().zip(&indices[block]) {
-                    *row = from[index as usize];
-                }
-            }))
-        }
-    }
+    }))
 }
 
 pub(super) fn scatter(layout: Layout, to: &mut [Line], from: &[Line], which: &Rows, block: Range<usize>) {

@@ -16,11 +16,15 @@ pub(super) fn emit(items: &[Item], phases: &[usize], inputs: &[usize], outputs: 
         items,
         places: vec![None; items.len()],
         uses_left: vec![0; items.len()],
+        is_sliced: vec![false; items.len()],
         memory: Memory::default(),
         steps: Vec::new(),
     };
     for &used in items.iter().flat_map(|item| &item.args).chain(inputs).chain(outputs) {
         emitter.uses_left[used] += 1;
+    }
+    for slice in items.iter().filter(|item| matches!(item.work, Work::Slice(_))) {
+        emitter.is_sliced[slice.args[0]] = true;
     }
     for (i, item) in items.iter().enumerate() {
         match item.work {
@@ -39,7 +43,7 @@ pub(super) fn emit(items: &[Item], phases: &[usize], inputs: &[usize], outputs: 
     order.sort_by_key(|&i| (phases[i], items[i].rows));
     for stage in order.chunk_by(|&a, &b| (phases[a], items[a].rows) == (phases[b], items[b].rows)) {
         match items[stage[0]].rows {
-            0 => stage.iter().for_each(|&i| emitter.opaque(i)),
+            0 => stage.iter().for_each(|&i| emitter.unstaged(i)),
             1 => emitter.scalar_stage(stage),
             rows => emitter.vector_stage(stage, rows),
         }
@@ -84,10 +88,11 @@ impl Memory {
         })
     }
 
+    /// The first row of so many tiles.
     fn run(&mut self, tiles: usize) -> usize {
         self.free_runs.get_mut(&tiles).and_then(Vec::pop).unwrap_or_else(|| {
             self.tiles += tiles;
-            self.tiles - tiles
+            (self.tiles - tiles) * WIDTH
         })
     }
 
@@ -100,6 +105,7 @@ struct Emitter<'a> {
     items: &'a [Item],
     places: Vec<Option<Place>>,
     uses_left: Vec<usize>,
+    is_sliced: Vec<bool>,
     memory: Memory,
     steps: Vec<Step>,
 }
@@ -118,10 +124,15 @@ impl Emitter<'_> {
         std::array::from_fn(|i| self.place(item.args[i.min(item.args.len() - 1)]))
     }
 
+    /// A slice's last tile may reach beyond that of its vector.
+    fn tiles(&self, item: usize) -> usize {
+        self.items[item].len.div_ceil(WIDTH) + usize::from(self.is_sliced[item])
+    }
+
     fn allocate(&mut self, item: usize) -> Place {
         let place = match self.items[item].len {
             1 => Place::Scalar(self.memory.scalar()),
-            len => Place::Whole(self.memory.run(len.div_ceil(WIDTH))),
+            _ => Place::Whole(self.memory.run(self.tiles(item))),
         };
         self.places[item] = Some(place);
         place
@@ -141,13 +152,18 @@ impl Emitter<'_> {
             self.uses_left[arg] -= 1;
             match self.places[arg].filter(|_| self.uses_left[arg] == 0) {
                 Some(Place::Scalar(line)) => self.memory.free_scalars.push(line),
-                Some(Place::Whole(start)) => self.memory.free_run(start, self.items[arg].len.div_ceil(WIDTH)),
+                Some(_) if matches!(self.items[arg].work, Work::Slice(_)) => self.release_args(arg),
+                Some(Place::Whole(start)) => self.memory.free_run(start, self.tiles(arg)),
                 Some(Place::Block(_)) | None => {}
             }
         }
     }
 
-    fn opaque(&mut self, i: usize) {
+    /// A slice holds on to its vector until its own last use.
+    fn unstaged(&mut self, i: usize) {
+        if let Work::Slice(first) = self.items[i].work {
+            self.places[i] = Some(Place::Whole(self.place(self.items[i].args[0]).offset() + first));
+        }
         if let Work::Node(Op::Opaque(function)) = &self.items[i].work {
             self.allocate(i);
             let args = self.items[i].args.iter().map(|&arg| self.stored(arg)).collect();
@@ -247,7 +263,7 @@ impl Emitter<'_> {
                     continue;
                 }
                 Work::Node(op) => op,
-                Work::Constant(_) => unreachable!("a constant has one row"),
+                Work::Constant(_) | Work::Slice(_) => unreachable!("neither loops over rows"),
             };
             let to = if item.streams_out() && uses_here.get(&i) == Some(&self.uses_left[i]) {
                 let start = free_blocks.pop().unwrap_or_else(|| borrow(&mut self.memory, block_tiles));
@@ -258,7 +274,7 @@ impl Emitter<'_> {
             let mut sums = || Place::Block(borrow(&mut self.memory, item.len));
             tasks.push(match op {
                 &Op::Map(primitive) => Task::Map { primitive, to, args },
-                Op::Gather(indices) => Task::Gather { to, from: source, rows: Rows::new(indices) },
+                Op::Gather(indices) => Task::Gather { to, from: source, rows: indices.clone() },
                 &Op::Reduce(reduction) => {
                     Task::Reduce { reduction, to, sums: sums(), args: [args[0], args[1]] }
                 }

@@ -5,7 +5,7 @@ mod phases;
 
 use rustc_hash::FxHashMap;
 
-use crate::expr::{Expr, Id, Indices, Op};
+use crate::expr::{Expr, Id, Indices, Op, contiguous};
 use crate::primitive::Primitive;
 use crate::program::Program;
 use crate::walk::ordered;
@@ -37,7 +37,12 @@ struct Item {
 enum Work {
     Constant(f64),
     Node(Op),
-    Part { of: usize, indices: Indices },
+    /// The rows of its argument from this one on, which are read where they are.
+    Slice(usize),
+    Part {
+        of: usize,
+        indices: Indices,
+    },
 }
 
 impl Item {
@@ -95,6 +100,9 @@ impl Table {
         };
         let item = match op {
             Op::Number => self.push(Work::Constant(expr.number().expect("it is a number")), args, 1, 1),
+            Op::Gather(indices) if len > 1 && contiguous(indices) => {
+                self.push(Work::Slice(indices[0] as usize), args, 0, len)
+            }
             Op::Repeat => self.copy(args, len),
             Op::Reduce(_) | Op::TransposeTimes(_) => {
                 self.push(Work::Node(op.clone()), args, expr.args()[0].len(), len)

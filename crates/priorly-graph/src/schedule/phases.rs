@@ -8,8 +8,9 @@ use super::{Item, Work};
 
 pub(super) fn phases(items: &[Item]) -> Vec<usize> {
     let wait = |item: &Item, arg: usize| {
-        let is_ready =
-            items[arg].is_leaf() || item.follows(&items[arg]) || matches!(items[arg].work, Work::Part { .. });
+        let is_ready = items[arg].is_leaf()
+            || item.follows(&items[arg])
+            || matches!(items[arg].work, Work::Part { .. } | Work::Slice(_));
         usize::from(!is_ready)
     };
     let as_soon_as = |not_before: &dyn Fn(usize) -> usize| {
