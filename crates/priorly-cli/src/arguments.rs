@@ -39,6 +39,7 @@ pub(crate) struct Shared {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Draw from a model's posterior, and say whether the draws can be trusted
     #[command(after_help = examples(&["sample world_cup.stan --data world_cup.json --output draws.csv", "sample teams.stan --data teams.csv --report teams.html", "sample ab_test.stan --data ab_test.json --derive 'better=b>a' --interval 0.95", "sample sales.stan --data sales.csv --by shop --output shops.csv"]))]

@@ -51,7 +51,7 @@ impl<'a> Lanes<'a> {
         self.failure.set(Some(failure));
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_evaluator<T>(&self, width: usize, work: impl FnOnce(&mut DensityEvaluator) -> T) -> T {
         work(self.evaluators.borrow_mut()[width].get_or_insert_with(|| self.density.evaluator(1 << width)))
     }

@@ -39,7 +39,7 @@ use priorly_model::{Findings, Model, OpenModel};
 pub use run::Fit;
 pub use settings::{Monitor, Phase, Settings};
 pub use steps::{State, Step, StepKind};
-pub use team::on_threads;
+pub use team::{keep_threads, on_threads};
 
 /// The ways to find a [`Model`]'s posterior.
 pub trait Infer {

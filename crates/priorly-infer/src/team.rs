@@ -17,6 +17,8 @@ use crate::warmup::{Aim, StepTuner};
 /// Lanes are narrowed to keep a group's working memory within this.
 const MOST_GROUP_BYTES: usize = 128 << 20;
 const MOST_THREADS: usize = 1024;
+/// Threads contend for the count of iterations, so gradients that cost less than this are reported in batches.
+const REPORT_COST: f64 = 20_000.0;
 
 /// Counting them reads several files.
 pub(crate) static CORES: LazyLock<usize> =
@@ -25,11 +27,25 @@ pub(crate) static CORES: LazyLock<usize> =
 /// Runs `work` in a thread pool of its own, since a global one would hang after a fork. Without a
 /// number of `threads`, there is one for each core. A caller that is in such a pool keeps it.
 pub fn on_threads<T: Send>(threads: Option<usize>, work: impl FnOnce() -> T + Send) -> Result<T, Failure> {
-    let threads = threads.unwrap_or(*CORES).clamp(1, MOST_THREADS);
+    let threads = thread_count(threads);
     if rayon::current_thread_index().is_some() && rayon::current_num_threads() == threads {
         return Ok(work());
     }
     Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(work))
+}
+
+/// Makes the calling thread one of a pool that lasts as long as the process, which spares a short
+/// command a thread and two waits. Only a program that never forks should call it.
+pub fn keep_threads(threads: Option<usize>) {
+    // If it can't be made, each run makes its own as usual.
+    let _ = rayon::ThreadPoolBuilder::new()
+        .num_threads(thread_count(threads))
+        .use_current_thread()
+        .build_global();
+}
+
+fn thread_count(threads: Option<usize>) -> usize {
+    threads.unwrap_or_else(|| *CORES).clamp(1, MOST_THREADS)
 }
 
 /// The most lanes that one thread should give a program.
@@ -169,11 +185,15 @@ impl<'a> Team<'a> {
             (self.monitor, self.plan.blocks.len(), Aim::depth(aim, self.most_depth));
         // With NUTS alone no chain waits for another. With more steps they keep together, to share each one's lanes.
         let run = if blocks == 0 { len.max(1) } else { 1 };
+        let unreported = (REPORT_COST / self.plan.whole.program().cost()).clamp(1.0, 32.0) as usize;
+        let unreported = if blocks == 0 { unreported } else { 1 };
         let finish = async |member: &mut Member, lanes: &Lanes<'_>, done: usize| {
             for iteration in done + 1..=done + run {
                 let transition = member.finish(lanes, aim, most_depth).await;
                 after(member, iteration, transition);
-                monitor.inspect(|monitor| monitor.advance(1));
+                if iteration % unreported == 0 || iteration == len {
+                    monitor.inspect(|monitor| monitor.advance((iteration - 1) % unreported + 1));
+                }
             }
         };
         self.each_group(|group| {

@@ -253,8 +253,10 @@ impl Model {
 }
 
 /// Reads the number that [`Model::first_failure`] computes.
+#[inline]
 pub(crate) fn rejected_by(evaluator: &Evaluator, output: usize, lane: usize) -> Option<usize> {
-    (evaluator.scalar(output, lane) as usize).checked_sub(1)
+    let check = evaluator.scalar(output, lane);
+    (check >= 1.0).then(|| check as usize - 1)
 }
 
 impl Outputs {

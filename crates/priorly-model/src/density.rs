@@ -227,6 +227,7 @@ impl DensityEvaluator {
     }
 
     /// Gives a lane the numbers that move.
+    #[inline]
     pub fn set_point(&mut self, lane: usize, point: &[f64]) {
         self.evaluator.set_inputs(0..self.given.start, lane, point);
     }
@@ -242,6 +243,7 @@ impl DensityEvaluator {
     }
 
     /// A lane's density. Its gradient is written to `gradient`.
+    #[inline]
     pub fn read(&self, lane: usize, gradient: &mut [f64]) -> Reading {
         self.evaluator.read_outputs(1..1 + self.gradients, lane, gradient);
         let rejected_by = rejected_by(&self.evaluator, 1 + self.gradients, lane);

@@ -31,6 +31,8 @@ pub use derive::derive_from_draws;
 pub use error::Error;
 pub use priorly_graph::{DataMatrix, Failure};
 pub use priorly_infer::diagnostics::{Summary, Undefined, VariableSummary};
+#[doc(hidden)]
+pub use priorly_infer::keep_threads;
 pub use priorly_infer::{
     Batch, Calibration, Comparison, Draws, Fit, GridFit, GridRange, GridSettings, GridVariable, GroupFits,
     Infer, InferError, Journal, ModeVariable, Monitor, OptimizeSettings, Optimum, Phase, PredictSettings,

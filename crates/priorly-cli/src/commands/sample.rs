@@ -43,6 +43,7 @@ pub(crate) fn sample(arguments: &arguments::Sample, shared: &Shared) -> Result<O
     if let Some(column) = &arguments.by {
         return super::groups::sample_groups(arguments, column, shared);
     }
+    priorly::keep_threads(shared.threads.map(usize::from));
     let (program, data) = load(&arguments.input)?;
     let run = output.filter(|_| arguments.resume).map_or_else(|| SavedRun::new(output), SavedRun::resume)?;
     if arguments.resume && run.seed().is_none() {

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Vector;
 
+/// So many directions are added in one pass.
+const TOGETHER: usize = 8;
+
 /// A point of a trajectory.
 #[derive(Clone, Default)]
 pub(crate) struct State {
@@ -106,8 +109,13 @@ impl Metric {
         noise.fill_with(|| rng.sample(StandardNormal));
         with_simd!(self.level, simd => {
             state.energy = 0.5 * noise.dot(simd, noise) - state.log_density;
-            for Stretch { direction, variance, .. } in &self.stretches {
-                noise.add_multiple(simd, (variance.sqrt().recip() - 1.0) * noise.dot(simd, direction), direction);
+            // The directions are at right angles, so adding one changes no other's share.
+            for some in self.stretches.chunks(TOGETHER) {
+                let mut factors = [0.0; TOGETHER];
+                for (factor, own) in factors.iter_mut().zip(some) {
+                    *factor = (own.variance.sqrt().recip() - 1.0) * noise.dot(simd, &own.direction);
+                }
+                noise.add_multiples(simd, &factors, some, |own| &own.direction);
             }
             for (line, inverse) in noise.lines_mut().iter_mut().zip(self.inverse_scales.lines()) {
                 *line = (load(simd, line) * load(simd, inverse)).to_array();
@@ -125,8 +133,12 @@ impl Metric {
                 *new_momentum = halfway.to_array();
                 *new_position = (load(simd, variance) * drift).mul_add(halfway, load(simd, position)).to_array();
             }
-            for Stretch { scaled, variance, .. } in &self.stretches {
-                to.position.add_multiple(simd, drift * (variance - 1.0) * to.momentum.dot(simd, scaled), scaled);
+            for some in self.stretches.chunks(TOGETHER) {
+                let mut factors = [0.0; TOGETHER];
+                for (factor, own) in factors.iter_mut().zip(some) {
+                    *factor = drift * (own.variance - 1.0) * to.momentum.dot(simd, &own.scaled);
+                }
+                to.position.add_multiples(simd, &factors, some, |own| &own.scaled);
             }
         });
     }

@@ -44,9 +44,19 @@ impl Vector {
     }
 
     #[inline(always)]
-    pub(crate) fn add_multiple<S: Simd>(&mut self, simd: S, factor: f64, other: &Vector) {
-        for (own, other) in self.lines_mut().iter_mut().zip(other.lines()) {
-            *own = load(simd, other).mul_add(factor, load(simd, own)).to_array();
+    pub(crate) fn add_multiples<S: Simd, T>(
+        &mut self,
+        simd: S,
+        factors: &[f64],
+        others: &[T],
+        vector: impl Fn(&T) -> &Vector,
+    ) {
+        for (line, own) in self.lines_mut().iter_mut().enumerate() {
+            let mut total = load(simd, own);
+            for (&factor, other) in factors.iter().zip(others) {
+                total = load(simd, &vector(other).lines()[line]).mul_add(factor, total);
+            }
+            *own = total.to_array();
         }
     }
 }
