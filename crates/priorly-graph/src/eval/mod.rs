@@ -50,6 +50,7 @@ struct Block {
 
 /// Its positions count numbers, since a slice of a vector may start within a line.
 impl Layout {
+    #[inline]
     fn start(self, place: Place) -> usize {
         match place {
             Place::Scalar(line) => line * WIDTH,

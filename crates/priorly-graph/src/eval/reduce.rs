@@ -135,12 +135,13 @@ pub(super) fn run_block(
     block: &Block,
     memory: &mut [f64],
 ) {
-    let (to, sums, args) = (layout.start(to), layout.start(sums), args.map(|arg| layout.tiles(arg, block)));
+    let (to, sums, len) = (layout.start(to), layout.start(sums), block.rows.len());
+    let (first, second) = (layout.tiles(args[0], block), layout.tiles(args[1], block));
     with_lanes!(layout.lanes, L => with_simd!(layout.level, simd => {
-        let [first, second] = args.map(|numbers| Tiles::<L>::new(&memory[numbers], block.rows.len()));
+        let first = Tiles::<L>::new(&memory[first], len);
         let totals = match reduction {
             Reduction::Sum => first.fold(simd, splat(simd, 0.0), 0.0, #[inline(always)] |total, x| total + x),
-            Reduction::Dot => first.dot(simd, second),
+            Reduction::Dot => first.dot(simd, Tiles::new(&memory[second], len)),
             Reduction::Log => first.sum_of_logs::<_, false>(simd),
             Reduction::Log1p => first.sum_of_logs::<_, true>(simd),
         };
