@@ -2,8 +2,14 @@
 //!
 //! If the rows are A c for a known matrix A, then ‖A c‖² = ‖R c‖², where A = Q R. Going through QR,
 //! and not Aᵀ A, keeps the digits of badly scaled predictors.
+//! The effects of many groups are taken out first, and leave a row for each group.
+
+mod groups;
+
+use std::sync::Arc;
 
 use faer::Mat;
+use groups::Groups;
 
 use super::algebra::scaled;
 use crate::data_matrix::DataMatrix;
@@ -24,36 +30,59 @@ struct Piece {
     coefficients: Expr,
 }
 
-/// Σ `weights` × `rows`², if it reduces and that makes it cheaper.
-pub(super) fn reduce_squares(rows: &Expr, weights: &Expr) -> Option<Expr> {
-    let pieces = linear_pieces(rows, weights.sqrt())?;
-    let (height, width) = (rows.len(), pieces.iter().map(|piece| piece.coefficients.len()).sum::<usize>());
-    let row_cost =
-        |piece: &Piece| if matches!(piece.op, Op::MatrixTimes(_)) { piece.coefficients.len() } else { 3 };
-    let is_cheaper =
-        4 * width <= height && 2 * width * width <= height * pieces.iter().map(row_cost).sum::<usize>();
-    if !is_cheaper
-        || height * width * width > MOST_WORK
-        || !pieces.iter().all(|piece| piece.weights.range().is_finite())
-    {
-        return None;
-    }
-
-    let columns: Vec<(&Op, &[f64], usize)> = (pieces.iter())
-        .flat_map(|piece| {
-            (0..piece.coefficients.len())
-                .map(move |k| (&piece.op, piece.weights.stored().expect("weights are known"), k))
-        })
-        .collect();
-    let entry = |row: usize, column: usize| {
-        let (op, weights, k) = columns[column];
+impl Piece {
+    fn entry(&self, row: usize, column: usize) -> f64 {
+        let weights = self.weights.stored().expect("weights are known");
         weights[row.min(weights.len() - 1)]
-            * match op {
-                Op::Gather(indices) => f64::from(indices[row] as usize == k),
-                Op::MatrixTimes(matrix) => matrix.entry(row, k),
+            * match &self.op {
+                Op::Gather(indices) => f64::from(indices[row] as usize == column),
+                Op::MatrixTimes(matrix) => matrix.entry(row, column),
                 _ => 1.0,
             }
+    }
+}
+
+fn width_of<'a>(pieces: impl IntoIterator<Item = &'a Piece>) -> usize {
+    pieces.into_iter().map(|piece| piece.coefficients.len()).sum()
+}
+
+/// Σ `weights` × `rows`², if it reduces and that makes it cheaper.
+pub(super) fn reduce_squares(rows: &Expr, weights: &Expr) -> Option<Expr> {
+    let (pieces, height) = (linear_pieces(rows, weights.sqrt())?, rows.len());
+    if !pieces.iter().all(|piece| piece.weights.range().is_finite()) {
+        return None;
+    }
+    let row_cost =
+        |piece: &Piece| if matches!(piece.op, Op::MatrixTimes(_)) { piece.coefficients.len() } else { 3 };
+    let plain_cost = height * pieces.iter().map(row_cost).sum::<usize>();
+    let cost_with = |groups: &Option<Groups>| {
+        let width =
+            width_of(pieces.iter().filter(|piece| !groups.as_ref().is_some_and(|own| own.hold(piece))));
+        let (new_rows, work) = groups.as_ref().map_or((0, 0), |own| own.size(&pieces, width));
+        let (cost, is_short) = (2 * width * width + work, 4 * width + 2 * new_rows <= height);
+        (is_short && cost <= plain_cost && height.saturating_mul(width * width) <= MOST_WORK).then_some(cost)
     };
+    let choices = [None, Groups::finest(&pieces)].into_iter().filter_map(|own| Some((cost_with(&own)?, own)));
+    let (_, mut groups) = choices.min_by_key(|own| own.0)?;
+
+    let (grouped, narrow): (Vec<Piece>, Vec<Piece>) =
+        pieces.into_iter().partition(|piece| groups.as_ref().is_some_and(|own| own.hold(piece)));
+    let columns: Vec<(&Piece, usize)> =
+        narrow.iter().flat_map(|piece| (0..piece.coefficients.len()).map(move |k| (piece, k))).collect();
+    let entry = |row: usize, column: usize| columns[column].0.entry(row, columns[column].1);
+    let coefficients = Expr::concat(narrow.iter().map(|piece| piece.coefficients.clone()));
+    let between =
+        groups.as_mut().map_or(Some(Expr::from(0.0)), |own| own.take_out(&grouped, entry, &coefficients))?;
+    if columns.is_empty() {
+        return Some(between);
+    }
+    let factor = triangular_factor(height, columns.len(), |row, column| {
+        groups.as_ref().map_or(entry(row, column), |own| own.left_of(entry(row, column), row, column))
+    });
+    factor.is_finite().then(|| between + factor.times(&coefficients).square().sum())
+}
+
+fn triangular_factor(height: usize, width: usize, entry: impl Fn(usize, usize) -> f64) -> Arc<DataMatrix> {
     let (mut factor, chunk) = (Mat::<f64>::zeros(width, width), CHUNK_ROWS.max(4 * width));
     for first in (0..height).step_by(chunk) {
         let stacked =
@@ -63,9 +92,7 @@ pub(super) fn reduce_squares(rows: &Expr, weights: &Expr) -> Option<Expr> {
             });
         factor = stacked.qr().thin_R().to_owned();
     }
-    let factor = DataMatrix::new(width, width, |i, j| factor[(i, j)]);
-    let coefficients = Expr::concat(pieces.into_iter().map(|piece| piece.coefficients));
-    factor.is_finite().then(|| factor.times(&coefficients).square().sum())
+    DataMatrix::new(width, width, |i, j| factor[(i, j)])
 }
 
 /// Writes `weights` × `rows` as A c, if it is linear in scalars and short vectors.

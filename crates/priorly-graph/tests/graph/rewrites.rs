@@ -76,6 +76,25 @@ fn a_linear_sum_of_squares_becomes_a_triangular_factor() {
 }
 
 #[test]
+fn the_effects_of_many_groups_leave_a_row_for_each() {
+    let (effects, regions, slopes) = (Expr::symbol(420), Expr::symbol(7), Expr::symbol(2));
+    // Some groups have no rows, and the last has one, in which its slope and intercept can't be told apart.
+    let groups: Vec<u32> = (0..ROWS as u32).map(|row| if row == 0 { 209 } else { row * row % 199 }).collect();
+    let at = |source: &Expr, index: fn(u32) -> u32| {
+        source.gather(groups.iter().map(|&own| index(own)).collect::<Indices>())
+    };
+    let data = |seed| Expr::from(uniform(&mut rng(seed), ROWS));
+    let intercepts = slopes.at(0).exp() * at(&effects, |group| 2 * group);
+    let all = &intercepts
+        + at(&regions, |group| group % 7)
+        + (at(&effects, |group| 2 * group + 1) + slopes.at(1)) * data(1);
+    let symbols = [effects, regions, slopes];
+    for residuals in [&intercepts - data(2), (all - data(2)) * data(3).max(0.0)] {
+        assert!(cost_per_row(&residuals.square().sum(), &symbols) < 2.0);
+    }
+}
+
+#[test]
 fn badly_scaled_predictors_keep_their_digits() {
     // Years since 10^9, and residuals of exactly ±1/1024 at an intercept of −2 × 10^9 and a slope of 2.
     let years: Expr = (0..ROWS).map(|row| 1e9 + row as f64).collect();
