@@ -16,6 +16,9 @@ use crate::warmup::{Aim, StepTuner};
 
 /// Lanes are narrowed to keep a group's working memory within this.
 const MOST_GROUP_BYTES: usize = 128 << 20;
+/// With more unknowns than this, and less work than this for each, moving points into lanes costs more than it saves.
+const UNCACHED_DIMENSION: usize = 16_000;
+const LIGHT_COST: f64 = 16.0;
 const MOST_THREADS: usize = 1024;
 /// Threads contend for the count of iterations, so gradients that cost less than this are reported in batches.
 const REPORT_COST: f64 = 20_000.0;
@@ -134,11 +137,15 @@ impl<'a> Team<'a> {
     pub(crate) fn new(plan: &'a Plan<'a>, outputs: &Outputs, settings: &'a Settings, seed: u64) -> Self {
         let (chains, most_depth, monitor) =
             (settings.chains, settings.most_depth, settings.monitor.as_deref());
-        let (threads, lanes) = (rayon::current_num_threads(), plan.programs().map(lanes_that_fit).min());
+        let dimension = plan.whole.dimension();
+        let is_light =
+            dimension > UNCACHED_DIMENSION && plan.whole.program().cost() < LIGHT_COST * dimension as f64;
+        let lanes = plan.programs().map(lanes_that_fit).min().filter(|_| !is_light);
+        let threads = rayon::current_num_threads();
         let busy = threads.div_ceil(plan.programs().map(Program::shards).min().unwrap_or(1));
         let count = chains.div_ceil(lanes.unwrap_or(1)).next_multiple_of(busy).min(chains);
         let member = |index| Member {
-            chain: Chain::new(index, seed, plan.whole.dimension(), plan.whole.rejections().len()),
+            chain: Chain::new(index, seed, dimension, plan.whole.rejections().len()),
             nuts: Nuts::default(),
             movers: plan.blocks.iter().map(|block| (block.mover)()).collect(),
             tuner: None,
