@@ -76,8 +76,12 @@ impl Nuts {
         }
     }
 
-    /// Whether `old` followed by `new` makes a U-turn: as a whole, or either with the other's nearest point.
-    fn has_turned(&self, metric: &Metric, old: Tree, new: Tree, step: f64) -> bool {
+    /// Whether `old` followed by `new`, 2^`depth` points in all, makes a U-turn: as a whole, or either with the other's nearest point.
+    fn has_turned(&self, metric: &Metric, [old, new]: [Tree; 2], depth: u32, step: f64) -> bool {
+        // With d unknowns a turn takes more than d^¼ steps (Beskos and others, 2013), so trees of half as many go unchecked.
+        if metric.variances().len() >> (4 * (depth + 1)).min(usize::BITS - 1) > 0 {
+            return false;
+        }
         let turned =
             |first: usize, last: usize| metric.has_turned(&self.states[first], &self.states[last], step);
         turned(old.first, new.last)
@@ -154,7 +158,7 @@ impl Nuts {
             if new.weight >= whole.weight || chain.rng.random::<f64>() * whole.weight < new.weight {
                 whole.sample = new.sample;
             }
-            if self.has_turned(&chain.metric, whole, new, step) {
+            if self.has_turned(&chain.metric, [whole, new], report.depth, step) {
                 break;
             }
             whole = Tree { last: new.last, weight: whole.weight + new.weight, ..whole };
@@ -183,9 +187,9 @@ impl Nuts {
             report.acceptance += tree.weight.min(1.0);
             end = slot;
 
-            for _ in 0..leaf.trailing_ones() {
+            for depth in 1..=leaf.trailing_ones() {
                 let (old, _) = self.stack.pop().expect("each trailing 1 stands for a subtree");
-                if self.has_turned(&chain.metric, old, tree, step) {
+                if self.has_turned(&chain.metric, [old, tree], depth, step) {
                     return None;
                 }
                 let weight = old.weight + tree.weight;
