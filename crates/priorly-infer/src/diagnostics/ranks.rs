@@ -91,3 +91,22 @@ fn extremes(values: &[f64]) -> (f64, f64) {
     }
     (fold(values, |a, b| if a < b { a } else { b }), fold(values, |a, b| if a > b { a } else { b }))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::ordered;
+
+    #[test]
+    fn values_of_any_range_are_put_in_order() {
+        let spread = (0..3000).map(|own| f64::from(own * own % 701).tan());
+        for ends in [[0.0, -0.0], [1e300, 1e9], [f64::MIN, f64::MAX], [f64::INFINITY, f64::NEG_INFINITY]] {
+            for unit in [1.0, 1e-320, 0.0] {
+                let values: Vec<f64> = spread.clone().map(|own| own * unit).chain(ends).collect();
+                let mut pairs = ordered(&values);
+                assert!(pairs.is_sorted_by(|a, b| a.0 <= b.0), "{ends:?} and {unit}");
+                pairs.sort_by_key(|pair| pair.1);
+                assert!(pairs.into_iter().eq(values.into_iter().zip(0..)), "{ends:?} and {unit}");
+            }
+        }
+    }
+}

@@ -27,6 +27,15 @@ fn one_normal() {
 }
 
 #[test]
+fn so_many_unknowns_that_short_trees_go_unchecked() {
+    let model = model(
+        "parameters { vector[300] x; } model { x ~ logistic(0, 1); } generated quantities { real x2 = mean(x .* x); }",
+    );
+    let settings = Settings { draws: Some(2000), ..Settings::seeded(1) }.step(["x"], StepKind::Nuts);
+    crate::assert_means(&model.sample(&settings).unwrap(), &[("x2", std::f64::consts::PI.powi(2) / 3.0)]);
+}
+
+#[test]
 fn correlated_normals() {
     let fits = long_fits(
         "parameters { vector[3] x; }
