@@ -37,7 +37,8 @@ impl Range {
         !self.low.is_nan()
     }
 
-    fn spanning(values: &[f64]) -> Range {
+    /// The least range that holds all these values.
+    pub fn spanning(values: &[f64]) -> Range {
         if values.iter().fold(false, |any, value| any | value.is_nan()) {
             return Range::ANY;
         }

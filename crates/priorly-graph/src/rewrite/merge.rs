@@ -18,11 +18,11 @@ const GATHER_COST: f64 = 4.0;
 const SAMPLE_ROWS: usize = 1 << 15;
 
 /// Which rows are equal.
-struct Classes {
+pub(super) struct Classes {
     /// Each row's class.
-    of_row: Indices,
+    pub of_row: Indices,
     /// One row of each class.
-    examples: Indices,
+    pub examples: Indices,
 }
 
 /// A vector as `distinct` gathered by class.
@@ -125,7 +125,7 @@ fn join(a: &Rc<Classes>, b: &Rc<Classes>) -> Option<Rc<Classes>> {
 }
 
 /// Groups rows by their keys, which are below `bound` if there is one, unless too many are distinct.
-fn classify(rows: usize, bound: Option<usize>, key: impl Fn(usize) -> u64) -> Option<Rc<Classes>> {
+pub(super) fn classify(rows: usize, bound: Option<usize>, key: impl Fn(usize) -> u64) -> Option<Rc<Classes>> {
     let most = (rows as f64 * MOST_DISTINCT) as usize;
     let mut examples: Vec<u32> = Vec::new();
     let of_row = if let Some(bound) = bound.filter(|&bound| bound <= 4 * rows) {

@@ -77,7 +77,8 @@ pub(super) fn reduce_squares(rows: &Expr, weights: &Expr) -> Option<Expr> {
         return Some(between);
     }
     let factor = triangular_factor(height, columns.len(), |row, column| {
-        groups.as_ref().map_or(entry(row, column), |own| own.left_of(entry(row, column), row, column))
+        let whole = entry(row, column);
+        groups.as_ref().map_or(whole, |own| own.left_of(whole, row, column))
     });
     factor.is_finite().then(|| between + factor.times(&coefficients).square().sum())
 }

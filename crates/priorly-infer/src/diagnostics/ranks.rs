@@ -2,8 +2,8 @@
 
 use std::hint::select_unpredictable;
 
-use priorly_math::lanes::zip;
-use priorly_math::{WIDTH, normal};
+use priorly_graph::Range;
+use priorly_math::normal;
 use rayon::prelude::*;
 
 const DIGIT_BITS: usize = 11;
@@ -44,7 +44,7 @@ impl Scores {
 ///
 /// A radix sort on where each lies in their range is three times as fast as comparing, and leaves few out of order.
 pub(super) fn ordered(values: &[f64]) -> Vec<(f64, u32)> {
-    let (least, most) = extremes(values);
+    let Range { low: least, high: most } = Range::spanning(values);
     let scale = ((1 << (2 * DIGIT_BITS)) - 1) as f64 / (most - least);
     // Adding 2^52 leaves a whole number in the low bits. If the range is not finite, all keys are equal.
     let key = |value: f64| match scale.is_normal() {
@@ -80,16 +80,6 @@ pub(super) fn ordered(values: &[f64]) -> Vec<(f64, u32)> {
         pairs[first..done].sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     }
     pairs
-}
-
-fn extremes(values: &[f64]) -> (f64, f64) {
-    #[inline(always)]
-    fn fold(values: &[f64], pick: impl Fn(f64, f64) -> f64 + Copy) -> f64 {
-        let (lines, rest) = values.as_chunks::<WIDTH>();
-        let line = lines.iter().fold([values[0]; WIDTH], |best, line| zip(best, *line, pick));
-        line.iter().chain(rest).copied().fold(values[0], pick)
-    }
-    (fold(values, |a, b| if a < b { a } else { b }), fold(values, |a, b| if a > b { a } else { b }))
 }
 
 #[cfg(test)]

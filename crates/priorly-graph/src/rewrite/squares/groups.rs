@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use super::Piece;
 use crate::data_matrix::DataMatrix;
 use crate::expr::{Expr, Indices, Op, pick};
+use crate::rewrite::merge::classify;
 
 /// A column that shrinks to this share of itself lay within those before it, but for rounding.
 const NEGLIGIBLE: f64 = 64.0 * f64::EPSILON;
@@ -29,16 +30,17 @@ struct Effect {
 }
 
 impl Groups {
-    /// The groups of the piece that gathers the most distinct unknowns.
+    /// The groups of the piece that gathers the most distinct unknowns, among those whose rows repeat.
     pub(super) fn finest(pieces: &[Piece]) -> Option<Groups> {
         let groups_of = |piece: &Piece| {
             let Op::Gather(indices) = &piece.op else { return None };
-            let mut table = vec![None; piece.coefficients.len()];
-            (0..).zip(indices.iter()).for_each(|(row, &index)| table[index as usize] = Some(row));
-            let examples: Indices = table.iter().flatten().copied().collect();
-            (0..).zip(table.iter_mut().flatten()).for_each(|(group, entry)| *entry = group);
-            let of_row = indices.iter().flat_map(|&index| table[index as usize]).collect();
-            Some(Groups { of_row, examples, steps: Vec::new() })
+            let classes =
+                classify(indices.len(), Some(piece.coefficients.len()), |row| u64::from(indices[row]))?;
+            Some(Groups {
+                of_row: classes.of_row.clone(),
+                examples: classes.examples.clone(),
+                steps: Vec::new(),
+            })
         };
         pieces.iter().filter_map(groups_of).max_by_key(|own| own.examples.len())
     }
